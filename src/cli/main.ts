@@ -1,0 +1,53 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { type Command, program } from "commander";
+import { packagePath } from "../platform/package-path.ts";
+import { UserError } from "../platform/user-error.ts";
+
+/** Each command's code loads only when it runs, so that `bugbot prove` does not pay for discord.js. */
+function command(usage: string, about: string): Command {
+  return program
+    .command(usage)
+    .description(about)
+    .option("--config <file>", "the settings file (default: bugbot.yaml)")
+    .action(async (...given: unknown[]): Promise<void> => {
+      const self = given.at(-1) as Command;
+      const module = await import(`./${self.name()}.js`);
+      const options = { ...program.opts(), ...self.opts() };
+      process.exitCode = (await module.default(options, ...self.processedArgs)) ?? 0;
+    });
+}
+
+program
+  .name("bugbot")
+  .description("Turns a Discord community's bug reports into proven draft pull requests.")
+  .version(JSON.parse(readFileSync(packagePath("package.json"), "utf8")).version)
+  .option("--config <file>", "the settings file (default: bugbot.yaml)")
+  .showHelpAfterError("Run `bugbot help` to see the commands.");
+
+command("start", "run the bot");
+command("demo", "run the whole bot on stand-ins for Discord, GitHub and the model")
+  .option("--story <name>", "play one story: fix, design-call, questions, release or autopilot")
+  .option("--live", "use the real model (needs ANTHROPIC_API_KEY)")
+  .option("--repo <dir>", "with --live: work on a copy of this repository")
+  .option("--port <number>", "the web page's port (default: any free one)")
+  .option("--headless", "play the stories without the web page")
+  .option("--json", "with --headless: print what the stand-ins saw");
+command("fix <report>", "turn one report (text, a file, or - for standard input) into a proven patch")
+  .requiredOption("--repo <dir>", "the git repository")
+  .option("--out <dir>", "where to write the patch and its receipt")
+  .option("--json", "print the result as JSON");
+command("prove", "check that a patch's tests fail without its fix and pass with it")
+  .requiredOption("--repo <dir>", "the git repository")
+  .requiredOption("--patch <file>", "a patch against HEAD")
+  .option("--feature", "use the feature size cap")
+  .option("--json", "print the result as JSON");
+command("config", "print the resolved settings as JSON, secrets masked");
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof UserError)) throw error;
+  console.error(`bugbot: ${error.message}`);
+  process.exit(2);
+}

@@ -1,0 +1,17 @@
+const unitMs: Record<string, number> = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 };
+const part = /(\d+(?:\.\d+)?)\s*(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)\s*/g;
+
+export const durationHint = "write a duration with its unit, such as 30m, 2h or 1h30m";
+
+/** Milliseconds in "2h" or "1h 30m". A bare number is ambiguous, so it gives undefined like any other non-duration. */
+export function parseDuration(text: string): number | undefined {
+  let ms = 0;
+  const rest = text
+    .trim()
+    .toLowerCase()
+    .replace(part, (_: string, amount: string, unit: string): string => {
+      ms += Number(amount) * (unitMs[unit.charAt(0)] ?? 0);
+      return "";
+    });
+  return rest === "" && ms > 0 ? ms : undefined;
+}

@@ -1,0 +1,40 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import { UserError } from "../platform/user-error.ts";
+
+export const secretNames = [
+  "DISCORD_TOKEN",
+  "GITHUB_TOKEN",
+  "GITHUB_APP_KEY",
+  "ANTHROPIC_API_KEY",
+  "ANTHROPIC_BASE_URL",
+  "DATABASE_URL",
+  "PRODUCTION_DATABASE_URL",
+] as const;
+export type SecretName = (typeof secretNames)[number];
+export type Secrets = Partial<Record<SecretName, string>>;
+
+/** The environment wins over `.env`. Nothing is copied into `process.env`, so no child process can inherit it. */
+export function readSecrets(folder: string): Secrets {
+  const file = join(folder, ".env");
+  const saved = (existsSync(file) ? parseEnv(new TextDecoder().decode(readFileSync(file))) : {}) as Secrets;
+  const secrets: Secrets = {};
+  for (const name of secretNames) {
+    const value = process.env[name]?.trim() || saved[name]?.trim();
+    if (value) secrets[name] = value;
+  }
+  return secrets;
+}
+
+export function needSecret(secrets: Secrets, name: SecretName): string {
+  const value = secrets[name];
+  if (!value) throw new UserError(`${name} is not set. Put it in the environment, or in .env beside bugbot.yaml.`);
+  return value;
+}
+
+/** The exact strings that must never appear in a log, a reply or a pull request. */
+export function secretValues(secrets: Secrets): string[] {
+  const { ANTHROPIC_BASE_URL: _, ...hidden } = secrets;
+  return Object.values(hidden);
+}
