@@ -85,6 +85,7 @@ function withAbsolutePaths(settings: Settings, folder: string): Settings {
   const absolute = (path: string): string => resolve(folder, path.replace(/^~(?=\/|$)/, homedir()));
   settings.dataDir = absolute(settings.dataDir);
   settings.sandbox.read = settings.sandbox.read.map(absolute);
+  settings.sandbox.hide = [...new Set([...settings.sandbox.hide, ".", ".env"].map(absolute))];
   if (settings.promptsDir) settings.promptsDir = absolute(settings.promptsDir);
   if (settings.autopilot?.login) settings.autopilot.login = absolute(settings.autopilot.login);
   return settings;

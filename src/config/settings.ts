@@ -62,6 +62,7 @@ const project = z.strictObject({
 
 const sandbox = z.strictObject({
   read: list(text).default([]),
+  hide: list(text).default([]),
   env: z.record(z.string(), text).default({}),
   setupHosts: list(text).default([
     "registry.npmjs.org",
@@ -79,6 +80,7 @@ const sandbox = z.strictObject({
   ]),
   memoryMB: whole.default(4096),
   processes: whole.default(512),
+  fileMB: whole.default(2048),
 });
 
 const limits = z.strictObject({
