@@ -42,6 +42,8 @@ command("prove", "check that a patch's tests fail without its fix and pass with 
   .requiredOption("--patch <file>", "a patch against HEAD")
   .option("--feature", "use the feature size cap")
   .option("--json", "print the result as JSON");
+command("backup <file>", "write the whole database to a new gzipped file");
+command("restore <file>", "fill an empty database from a backup");
 command("config", "print the resolved settings as JSON, secrets masked");
 
 try {

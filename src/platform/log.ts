@@ -31,6 +31,8 @@ function forms(secret: string): string[] {
 /** Clients hang whole requests on their errors, with short-lived tokens and players' text. Those stay out. */
 function describe(error: unknown): unknown {
   if (!(error instanceof Error)) return error;
+  // drizzle's message lists the failed statement's values. Its cause has the reason.
+  if ("params" in error && error.cause) return describe(error.cause);
   const { type, message, stack, code, status } = pino.stdSerializers.err(error);
   return { type, message, code, status, stack };
 }

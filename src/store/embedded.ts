@@ -4,7 +4,8 @@ import { mkdir, mkdtemp, open, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { packagePath } from "../platform/package-path.ts";
-import { messageOf, UserError } from "../platform/user-error.ts";
+import { UserError } from "../platform/user-error.ts";
+import { causeOf } from "./errors.ts";
 import { lockFolder } from "./folder-lock.ts";
 import { startPglite } from "./pglite.ts";
 import type { Store } from "./store.ts";
@@ -24,7 +25,7 @@ export async function openEmbedded(dataDir: string): Promise<Store> {
     await unlock?.();
     if (error instanceof UserError) throw error;
     throw new UserError(
-      `Cannot open the database in ${folder}: ${messageOf(error)}\nCheck that you can write there and that the disk has room. If the folder is damaged, move it away and run \`bugbot restore\`.`,
+      `Cannot open the database in ${folder}: ${causeOf(error)}\nCheck that you can write there and that the disk has room. If the folder is damaged, move it away and run \`bugbot restore\`.`,
     );
   }
 }
@@ -50,7 +51,7 @@ async function serve(folder: string, unlock: () => Promise<void>): Promise<Store
       await client.exec("vacuum (analyze)");
       await client.exec("checkpoint");
     } catch (error) {
-      process.emitWarning(`The database's upkeep failed, and will be tried again: ${messageOf(error)}`);
+      process.emitWarning(`The database's upkeep failed, and will be tried again: ${causeOf(error)}`);
     }
   }, upkeepMs).unref();
 

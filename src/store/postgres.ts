@@ -2,7 +2,8 @@ import { drizzle } from "drizzle-orm/postgres-js";
 import { migrate } from "drizzle-orm/postgres-js/migrator";
 import postgres from "postgres";
 import { packagePath } from "../platform/package-path.ts";
-import { messageOf, UserError } from "../platform/user-error.ts";
+import { UserError } from "../platform/user-error.ts";
+import { causeOf } from "./errors.ts";
 import { LeaderLock } from "./leader-lock.ts";
 import { advisoryLocks } from "./locks.ts";
 import type { Leadership, Store } from "./store.ts";
@@ -20,10 +21,9 @@ export async function openPostgres(url: string): Promise<Store> {
   if (!/^postgres(ql)?:\/\//.test(url)) {
     throw new UserError("DATABASE_URL must look like postgres://user:password@host:5432/database. Mend or unset it.");
   }
-  await migrateAlone(url).catch((error: Error): never => {
-    const { message, code } = (error.cause ?? error) as NodeJS.ErrnoException;
+  await migrateAlone(url).catch((error: unknown): never => {
     throw new UserError(
-      `Cannot use the database at DATABASE_URL: ${message || code || messageOf(error)}. Check the URL, that the server is up, and that the user may create tables.`,
+      `Cannot use the database at DATABASE_URL: ${causeOf(error)}. Check the URL, that the server is up, and that the user may create tables.`,
     );
   });
 
