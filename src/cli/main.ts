@@ -44,6 +44,10 @@ command("prove", "check that a patch's tests fail without its fix and pass with 
   .option("--json", "print the result as JSON");
 command("backup <file>", "write the whole database to a new gzipped file");
 command("restore <file>", "fill an empty database from a backup");
+command("eval", "run the guard and the critic over labelled cases (needs ANTHROPIC_API_KEY)")
+  .option("--parallel <number>", "model calls at a time", "4")
+  .option("--budget <dollars>", "the most to spend", "5")
+  .option("--json", "print the result as JSON");
 command("config", "print the resolved settings as JSON, secrets masked");
 
 try {
