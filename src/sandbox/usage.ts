@@ -1,0 +1,28 @@
+import { readdirSync, readFileSync } from "node:fs";
+import type { SandboxSpec } from "./spec.ts";
+
+/**
+ * The limit that the sandbox under the process `init` has passed, if any.
+ * Resource limits cannot do this job: root ignores the one on processes, and the ones on memory count address space,
+ * of which Node, Go and the JVM reserve far more than they use.
+ */
+export function passedLimit(init: number, spec: SandboxSpec): string | null {
+  const proc = `/proc/${init}/root/proc`;
+  const pids = unlessGone(() => readdirSync(proc), []).filter((name) => /^\d+$/.test(name));
+  if (pids.length > spec.processes) return `it ran more than ${spec.processes} processes (sandbox.processes)`;
+  let kilobytes = 0;
+  for (const pid of pids) {
+    const status = unlessGone(() => readFileSync(`${proc}/${pid}/status`, "utf8"), "");
+    for (const [, used] of status.matchAll(/^(?:RssAnon|RssShmem|VmSwap):\s+(\d+)/gm)) kilobytes += Number(used);
+  }
+  return kilobytes > spec.memoryMB * 1024 ? `it used more than ${spec.memoryMB} MB of memory (sandbox.memoryMB)` : null;
+}
+
+/** A process can end at any moment. */
+function unlessGone<T>(read: () => T, gone: T): T {
+  try {
+    return read();
+  } catch {
+    return gone;
+  }
+}
