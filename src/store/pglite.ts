@@ -16,6 +16,15 @@ interface EmscriptenModule {
   };
 }
 
+/**
+ * PostgreSQL aborts when it cannot write its log, as on a full disk. PGlite would swallow that and spin for ever, with
+ * the event loop blocked. Every commit so far is safe, and the next start recovers.
+ */
+function stopProcess(): never {
+  fs.writeSync(2, "bugbot: The embedded database stopped. Check that its disk has room, then start bugbot again.\n");
+  process.exit(1);
+}
+
 class DurableFolder extends NodeFS {
   /** As shipped, PGlite's fsync does nothing, so a power cut can lose commits or corrupt the folder. */
   override async init(...[pglite, options]: Parameters<NodeFS["init"]>): ReturnType<NodeFS["init"]> {
@@ -26,7 +35,7 @@ class DurableFolder extends NodeFS {
         return 0;
       };
     };
-    return super.init(pglite, { ...options, preRun: [...(options.preRun ?? []), addFsync] });
+    return super.init(pglite, { ...options, preRun: [...(options.preRun ?? []), addFsync], onAbort: stopProcess });
   }
 
   /** Runs after each query. Queries never wait for I/O, so without this a long import would starve the gateway. */
