@@ -14,9 +14,9 @@ const tokens: RegExp[] = [
   /(?<=authorization["']?[:=] ?["']?basic )[A-Za-z0-9+/]{8,}=*/gi,
 ];
 
-const password = /((?:password|passwd|passphrase|pwd)(?:=["']?|["']? ?[:=] ?["']))([^\s"'`&]+)/gi;
+const password = /((?:password|passwd|passphrase)(?:=["']?|["']? ?[:=] ?["']))([^\s"'`&]+)/gi;
 const labelled =
-  /((?:password|passwd|secret|token|credentials?|authorization|cookie|session[_-]?id|(?:api|access|secret|private|auth|license)[ _-]?key|[_?&]key)\\?["']?(?: {0,3}[:=] {0,3}| is )\\?["'`]?|\b(?:bearer|authorization: token) {1,3}|--(?:token|password|api-key) )([^\s"'`\\&,;<>()[\]{}]+)/gi;
+  /((?:password|passwd|secret|token|credentials?|authorization|cookie|session[_-]?id|(?:api|access|secret|private|auth|license)[ _-]?key|[_?&]key)\\?["']?(?: {0,3}[:=] {0,3}| is )\\?["'`]?(?:(?:bearer|token|bot) )?|\bbearer {1,3}|--(?:token|password|api-key) )([^\s"'`\\&,;<>()[\]{}]+)/gi;
 
 /** Hides credentials that someone pasted. Commit hashes, ids and prose about tokens stay as they are. */
 export function maskTokens(text: string): string {

@@ -28,10 +28,10 @@ export function checkReply(draft: string, rules: ReplyRules): string | null {
   if (/[\u202d\u202e]/.test(draft)) return "It holds a character that reverses text.";
 
   // Before the other checks, whose findings quote the draft.
-  const secrets = rules.secrets.map(rendered).filter((secret) => secret !== "");
-  if (secrets.some((secret) => shown.includes(secret)) || [draft, shown].some((text) => maskTokens(text) !== text)) {
-    return "It holds a secret or a token.";
-  }
+  const bare = (text: string): string => rendered(text).replaceAll("_", "");
+  const known = rules.secrets.map(bare).some((secret) => secret !== "" && bare(draft).includes(secret));
+  if (known || [draft, shown].some((text) => maskTokens(text) !== text)) return "It holds a secret or a token.";
+
   for (const text of [draft, shown]) {
     const finding = findBadLink(text, rules.linkHosts, rules.repo) ?? findMention(text) ?? findInternals(text);
     if (finding) return finding;

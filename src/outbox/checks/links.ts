@@ -13,6 +13,7 @@ const topLevel: Set<string> = new Set(tlds);
 
 const workPage =
   /\/(?:pulls?|issues?|merge_requests|pull-requests|pipelines?|runs?|jobs?|builds?)\/\d+(?![\w-])|\/commits?\/[0-9a-f]{7}|\/actions\/workflows\//;
+const sourcePage = /^\/[^/]+\/[^/]+(?:\/-)?\/(?:blob|tree|blame|compare)\/(?!.*\.(?:mdx?|rst|txt)$)/;
 const publicRepoPage = /^\/?$|^\/(?:releases|wiki|discussions)(?:\/|$)|^\/blob\/.*\.(?:mdx?|rst|txt)$/;
 
 /** Rule 21: links go only to listed hosts, and never to the team's work there. */
@@ -42,5 +43,5 @@ function isInternal(url: URL, repo: string): boolean {
   const path = percentDecoded(url.pathname).toLowerCase().replace(/\/+/g, "/");
   const root = `/${repo.toLowerCase()}`;
   const inRepo = repo !== "" && path.startsWith(`${root}/`);
-  return workPage.test(path) || (inRepo && !publicRepoPage.test(path.slice(root.length)));
+  return workPage.test(path) || sourcePage.test(path) || (inRepo && !publicRepoPage.test(path.slice(root.length)));
 }
