@@ -32,11 +32,7 @@ has_postgres() {
 
 # Prints the missing packages, by their Debian names.
 missing_packages() {
-  if [[ $system == Linux ]]; then
-    has bwrap || echo bubblewrap
-    has socat || echo socat
-  fi
-  has rg || echo ripgrep
+  [[ $system != Linux ]] || has bwrap || echo bubblewrap
   if $tests; then
     has_browser || echo chromium
     has_postgres || echo postgresql
@@ -77,8 +73,11 @@ install_system_packages() {
 # Only explains. Each command that needs the sandbox refuses to run without it.
 check_sandbox() {
   local problem restriction=/proc/sys/kernel/apparmor_restrict_unprivileged_userns
-  [[ $system == Linux ]] || return 0
-  problem=$(bwrap --unshare-all --ro-bind / / --proc /proc --dev /dev true 2>&1) && return
+  if [[ $system != Linux ]]; then
+    say "The sandbox needs Linux, so bugbot cannot write or prove fixes here. Use a Linux virtual machine."
+    return
+  fi
+  problem=$(bwrap --unshare-all --unshare-user --ro-bind / / --proc /proc --dev /dev true 2>&1) && return
   say "bubblewrap cannot make a sandbox here, so bugbot cannot write or prove fixes: $problem"
   if [[ -r $restriction && $(<"$restriction") == 1 ]]; then
     say "Ubuntu 24.04 and later restrict the user namespaces that it needs. Give bwrap an AppArmor profile that allows"

@@ -193,19 +193,41 @@ test("a restarted bot takes its own job up at once, and the third death makes it
   const queue = await JobQueue.open(store);
   onTestFinished(() => queue.close().then(store.close));
   const result = queue.submit(job("a"), forever);
-  const bot = () =>
-    startScript(
-      `const { openStore } = await import("./dist/src/store/store.js");
-      const { JobQueue } = await import("./dist/src/jobs/queue.js");
-      const { startRunner } = await import("./dist/src/jobs/runner.js");
-      const { pino } = await import("pino");
-      const store = await openStore(input.settings, input.secrets);
-      const carryOut = () => process.kill(process.pid, "SIGKILL");
-      await startRunner({ ...input, store, queue: await JobQueue.open(store), slots: 1, carryOut, log: pino({ level: "silent" }) });`,
-      config,
-    );
+  const bot = () => runnerProcess(config, "bot", `() => process.kill(process.pid, "SIGKILL")`);
   for (let deaths = 0; deaths < 3; deaths++) await bot().output();
   expect(await queue.result("a")).toBeNull();
   bot();
   expect(await result).toMatchObject({ attempt: { outcome: "failed", detail: expect.stringContaining("3 runners") } });
 });
+
+test("two runners finish twenty jobs exactly once each, with one of them killed half-way", async () => {
+  const config = await storeConfig("postgres");
+  const store = await openStore(config.settings, config.secrets);
+  const queue = await JobQueue.open(store);
+  onTestFinished(() => queue.close().then(store.close));
+  const ids = Array.from({ length: 20 }, (_, nth) => `${nth}`);
+  const results = Promise.all(ids.map((id) => queue.submit(job(id), forever)));
+  const doomed = runnerProcess(
+    config,
+    "worker",
+    `async ({ base }) => base < 10 ? { type: "baseline", green: true, detail: "first" } : new Promise(() => console.log("stuck on " + base))`,
+  );
+  await doomed.prints("stuck on 11");
+  await doomed.kill();
+  await store.db.update(jobs).set({ heartbeatAt: sql`now() - interval '50 seconds'` });
+  runnerProcess(config, "worker", `async () => ({ type: "baseline", green: true, detail: "second" })`);
+  expect(await results).toEqual(ids.map((id) => green(Number(id) < 10 ? "first" : "second")));
+});
+
+function runnerProcess(config: object, holder: string, carryOut: string) {
+  return startScript(
+    `const { openStore } = await import("./dist/src/store/store.js");
+    const { JobQueue } = await import("./dist/src/jobs/queue.js");
+    const { startRunner } = await import("./dist/src/jobs/runner.js");
+    const { pino } = await import("pino");
+    const store = await openStore(input.settings, input.secrets);
+    const queue = await JobQueue.open(store);
+    await startRunner({ ...input, store, queue, slots: 2, carryOut: ${carryOut}, log: pino({ level: "silent" }) });`,
+    { ...config, holder },
+  );
+}

@@ -33,7 +33,7 @@ async function machine(user: "root" | "player", programs: Record<string, string>
   };
   return { setup, write };
 }
-const ready = { bwrap: "", socat: "", rg: "", npm: "", "apt-get": "" };
+const ready = { bwrap: "", npm: "", "apt-get": "" };
 
 test("a ready checkout installs nothing and keeps stdout clear, and a stale package is installed again", async () => {
   const { setup, write } = await machine("player", ready);
@@ -45,11 +45,11 @@ test("a ready checkout installs nothing and keeps stdout clear, and a stale pack
 });
 
 test.for([
-  ["apt-get", "apt-get install -y --no-install-recommends bubblewrap socat"],
-  ["dnf", "dnf install -y bubblewrap socat"],
-  ["brew", "brew install bubblewrap socat"],
+  ["apt-get", "apt-get install -y --no-install-recommends bubblewrap"],
+  ["dnf", "dnf install -y bubblewrap"],
+  ["brew", "brew install bubblewrap"],
 ] as const)("root installs what is missing with %s, unasked", async ([manager, command]) => {
-  const { setup } = await machine("root", { [manager]: "", rg: "" });
+  const { setup } = await machine("root", { [manager]: "" });
   expect(await setup()).toMatchObject({ exitCode: 0, calls: expect.stringContaining(`${command}\n`) });
 });
 
@@ -57,7 +57,7 @@ test("without a terminal, sudo is printed and never run", async () => {
   const { setup } = await machine("player", { "apt-get": "", sudo: "" });
   const { exitCode, stderr, calls } = await setup();
   expect([exitCode, calls]).toEqual([1, ""]);
-  expect(stderr).toMatch(/Run this, then try again: sudo apt-get update.* bubblewrap socat ripgrep$/);
+  expect(stderr).toMatch(/Run this, then try again: sudo apt-get update.* bubblewrap$/);
 });
 
 test("a bubblewrap that cannot run is explained", async () => {
