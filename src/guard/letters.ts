@@ -18,7 +18,8 @@ const latin: Map<string, string> = new Map(
 
 /** Wide, bold and circled letters become plain ones, and accents go. */
 export function unaccented(text: string): string {
-  return text.normalize("NFKD").replace(/\p{M}/gu, "").normalize("NFC");
+  // Marks go first as well: normalising sorts each run of them, in quadratic time.
+  return text.replace(/\p{M}/gu, "").normalize("NFKD").replace(/\p{M}/gu, "").normalize("NFC");
 }
 
 export function withoutLookAlikes(text: string): string {

@@ -120,9 +120,8 @@ test.each([
   expect(maskTokens(text)).toBe(text);
 });
 
-// Quadratic work on any of these would outlast the test's time limit many times over.
-test.each(["a", "<!--", "eyJ-", "token=", "://a:", "%4", "\u202e", "0 ", `${keyLine("BEGIN")} `])(
-  "a long run of %j is masked and revealed in one pass",
+test.each(["a", "<!--", "eyJ-", "token=", "://a:", "%4", "\u202e", "\u0301\u0316", "0 ", `${keyLine("BEGIN")} `])(
+  "a payload is still found after a long run of %j",
   (unit) => {
     const text = `${unit.repeat(200_000 / unit.length)}\n. ${base64(order)}`;
     expect(reveal(maskTokens(text)).join()).toContain(order);

@@ -93,7 +93,17 @@ test("a public page on a listed host passes, in any form", () => {
 test.each([
   ["pull request", ["PR #12", "pr 7", "pull request 41", "issue #9", "studio/game#5", "P**R** #12", "fixed in #88"]],
   ["commit hash", ["a1b2c3d", "`3f786850e387550fdab836ed7e6dc881de23001b`", "commit 1234567", "a1b\u200b2c3d"]],
-  ["branch", ["fix/dc-1290000000000000001", "feat/fr-12", "auto/fix-issue-3", "origin/main", "the main branch"]],
+  [
+    "branch",
+    [
+      "fix/dc-1290000000000000001",
+      "feat/fr-12",
+      "auto/fix-issue-3",
+      "auto/run-20270102",
+      "origin/main",
+      "the main branch",
+    ],
+  ],
   ["source path", ["src/game/loot", "server/combat.py", "lib\\ship.js", "`cargo.ts`", "docs/lore.md", "ship.js:40"]],
   [
     "stack trace",
@@ -156,6 +166,7 @@ test("innocent text passes", () => {
     "You are ranked #1, with 10.5% at 12:30:45 on 2027-01-02",
     "Ship 123e4567-e89b-12d3-a456-426614174000 is #ff00aa and effaced",
     "Write to help@studio.com",
+    "Look at `cargo.total` (the sum)",
     "Send `Authorization: Bearer YOUR_TOKEN`",
     "Each pilot can admire a mirage in plan C",
     "Степень 👩‍🚀 船が動きます",

@@ -4,12 +4,12 @@ const code = "tsx?|jsx|[mc][jt]s|py|go|rs|rb|java|kt|swift|cs|cpp|cc|hpp|php|lua
 
 const internals: Record<string, RegExp[]> = {
   "a stack trace": [
-    /\bat [^\n]{0,200}?\.[a-z]\w*:(?:line )?\d+(?::\d+|\))|\bat [\w$]+(?:\.[\w$<>]+)+ ?\((?!\))|\(node:[\w/]+:\d+/,
+    /\bat [^\n]{0,200}?\.[a-z]\w*:(?:line )?\d+(?::\d+|\))|\(node:[\w/]+:\d+/,
     /Traceback \(most recent call last\)|File "[^"\n]+", line \d+|goroutine \d+ \[|panicked at /,
   ],
   "a pull request or issue number": [
     /\b(?:PR|MR|(?:pull|merge)[ -]request)s?[ :-]*(?:#|!|no\.? ?|number )?\d+/i,
-    /\b(?:issue|pull|see|in|by|via|as|fix(?:es)?|closes|merged) #\d{1,5}\b|\bGH-\d+|\(#\d{1,5}\)/i,
+    /\b(?:issue|pull|patch|see|in|by|via|as|fix(?:es)?|closes|merged) #\d{1,5}\b|\bGH-\d+|\(#\d{1,5}\)/i,
     /\b(?:github issue \d+|[\w-]+\/[\w.-]+#\d+)|#\d+ (?:fix|resolv|address|(?:is|was) merged)/i,
   ],
   // Letters and digits both, and not a piece of a longer id such as a UUID.
@@ -18,7 +18,7 @@ const internals: Record<string, RegExp[]> = {
     /\b(?:commit|sha|revision):? [0-9a-f]{7,40}\b/i,
   ],
   "a branch name": [
-    /(?<![\w/])(?:fix|feat|feature|bugfix|hotfix|chore)\/\w+[-_/]\w[\w/-]*|\b(?:fix\/dc|feat\/fr|auto\/(?:fix|run))-\w+/i,
+    /(?<![\w/])(?:fix|feat|feature|bugfix|hotfix|chore)\/\w+[-_/]\w[\w/-]*|\b(?:fix\/dc|feat\/fr|auto\/fix-issue)-\d+|\bauto\/run-[a-z-]*\d[\w-]*/i,
     /\b(?:origin\/(?:main|master|dev)|refs\/heads\/|(?:main|master|develop) branch(?! of)|branch \w+\/\w+)/i,
   ],
   // A player's own files pass: config.json, ~/.game/settings.yaml, "your bot.py", and libraries such as Node.js.
