@@ -1,4 +1,4 @@
-import { EventEmitter } from "node:events";
+import { EventEmitter, setMaxListeners } from "node:events";
 import { and, eq, inArray, ne, or, type SQL, sql } from "drizzle-orm";
 import pLimit from "p-limit";
 import PgBoss from "pg-boss";
@@ -55,6 +55,8 @@ export class JobQueue {
       if (id === job.id) alarm.ring();
     };
     this.news.on("ended", ringIfOurs).on("closed", alarm.ring);
+    // All of a run's jobs share its signal.
+    setMaxListeners(0, signal);
     signal.addEventListener("abort", alarm.ring);
     try {
       await this.#inTurn(() => this.#enqueue(job));

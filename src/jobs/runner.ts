@@ -26,7 +26,7 @@ const storeTries = 60;
 
 /** Carries out queued jobs, `slots` at a time. Closing it hands unfinished jobs back to the queue. */
 export async function startRunner(options: RunnerOptions): Promise<{ close(): Promise<void> }> {
-  const runner = new Runner({ holder: "bot", ...options });
+  const runner = new Runner({ ...options, holder: options.holder ?? "bot" });
   await runner.start();
   return runner;
 }
