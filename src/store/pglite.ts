@@ -50,7 +50,8 @@ const serverSettings = ["wal_sync_method=fsync", "shared_buffers=8MB"];
 /** Starts PGlite on a folder that the caller has locked, and migrates it. */
 export async function startPglite(folder: string): Promise<{ client: PGlite; db: Db }> {
   // Optimising PostgreSQL's WebAssembly costs far more memory and start-up time than these small queries win back.
-  setFlagsFromString("--liftoff-only");
+  // On Node 24 it peaks at 600 MB.
+  setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
   const client = await PGlite.create({
     fs: new DurableFolder(folder),
     startParams: [
