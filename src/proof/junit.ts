@@ -16,7 +16,8 @@ const parser = new XMLParser({ ignoreAttributes: false, processEntities: false, 
 const loadFailureNames =
   /^(?:TestMain|initializationError|\[(?:build|setup) failed\])$|_FailedTest|Test suite failed to run|error occurred while loading/i;
 const loadFailureMessages = /^(?:collection failure|Failed to import test module)/;
-const fileName = /^\S+\.(?:[cm]?[jt]sx?|py|rb|php|lua)$/;
+/** A path in place of a test's name. It may hold spaces only after a folder, or "loads ship.js" would be one. */
+const fileName = /^(?:[^\s/]*\/.*|\S+)\.(?:[cm]?[jt]sx?|py|rb|php|lua)$/;
 
 /** Runs `action` on the report files inside the sandbox, because the bot follows no path in a checkout. */
 async function onReports(spec: SandboxSpec, glob: string, action: string, signal?: AbortSignal): Promise<string> {
