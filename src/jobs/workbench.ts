@@ -1,0 +1,69 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { join } from "node:path";
+import type { Logger } from "pino";
+import type { Secrets } from "../config/secrets.ts";
+import type { SettingsWith } from "../config/settings.ts";
+import { screen } from "../guard/guard.ts";
+import type { Meter } from "../model/meter.ts";
+import { Model } from "../model/model.ts";
+import { type Facts, productionFacts } from "../production/facts.ts";
+import { type Remote, Repository } from "../repository/repository.ts";
+import type { Store } from "../store/store.ts";
+import { Workshop } from "../workshop/workshop.ts";
+import type { Holder } from "./leases.ts";
+import { JobQueue } from "./queue.ts";
+import { startRunner } from "./runner.ts";
+
+export interface Workbench {
+  repository: Repository;
+  model: Model;
+  workshop: Workshop;
+  queue: JobQueue;
+  /** Hands unfinished jobs back and closes the queue. The store stays open. */
+  close(): Promise<void>;
+}
+
+interface Parts {
+  settings: SettingsWith<"project">;
+  secrets: Secrets;
+  store: Store;
+  remote: Remote;
+  log: Logger;
+  /** The bot, the default, must be leading by now. */
+  holder?: Holder;
+}
+
+/** All that carries out jobs, `settings.workers` at a time. It is the same in the bot and in `bugbot worker`. */
+export async function openWorkbench({ settings, secrets, store, remote, log, holder }: Parts): Promise<Workbench> {
+  const model = new Model(settings, secrets);
+  const repository = await Repository.open(join(settings.dataDir, "clone.git"), remote);
+
+  // The guard reads production's rows at the expense of the job that asked for them.
+  const jobMeter = new AsyncLocalStorage<Meter>();
+  const factsOfJob = (): (() => Facts) | undefined => {
+    const meter = jobMeter.getStore() as Meter;
+    const passes = async (text: string): Promise<boolean> =>
+      !(await screen(model, meter, { source: "production database", text })).flagged;
+    return productionFacts(settings, secrets, passes);
+  };
+  const production = factsOfJob() && ((): Facts => (factsOfJob() as () => Facts)());
+
+  const queue = await JobQueue.open(store);
+  const workshop = new Workshop({ settings, model, repository, production });
+  const carryOut: Workshop["carryOut"] = (order, controls) => {
+    const work = (): ReturnType<Workshop["carryOut"]> => workshop.carryOut(order, controls);
+    return production ? jobMeter.run(controls.meter, work) : work();
+  };
+  const runner = await startRunner({ queue, store, settings, slots: settings.workers, carryOut, log, holder });
+  return {
+    repository,
+    model,
+    workshop,
+    queue,
+    close: async (): Promise<void> => {
+      await runner.close();
+      await workshop.close();
+      await queue.close();
+    },
+  };
+}
