@@ -1,5 +1,5 @@
 import { createReadStream, existsSync } from "node:fs";
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { screen } from "../guard/guard.ts";
 import { maskTokens } from "../guard/mask.ts";
@@ -44,23 +44,23 @@ export default async function fixCommand(options: Options, given: string): Promi
   await workshop.checkouts.sweep();
 
   const usd = meter.spent();
-  const files =
-    ending.outcome === "proven" ? { patchFile: join(out, "fix.patch"), receiptFile: join(out, "receipt.md") } : null;
-  if (files && ending.outcome === "proven") {
-    await writeFile(files.patchFile, ending.patch);
-    await writeFile(files.receiptFile, receipt(ending, usd));
-  } else {
-    // An earlier run's patch must not pass for this one's.
-    await Promise.all(["fix.patch", "receipt.md"].map((name) => rm(join(out, name), { force: true })));
-  }
-  const summary = [
-    describe(ending),
-    "",
-    ...(files ? [`Patch    ${files.patchFile} (for \`git apply\`)`, `Receipt  ${files.receiptFile}`] : []),
+  const save = async (name: string, text: string): Promise<string> => {
+    await writeFile(join(out, name), text);
+    return join(out, name);
+  };
+  const proven = ending.outcome === "proven";
+  // A patch that stopped at a cap or a review is kept too, under a name that says so.
+  const patchFile =
+    "patch" in ending && ending.patch ? await save(proven ? "fix.patch" : "held.patch", ending.patch) : null;
+  const receiptFile = proven ? await save("receipt.md", receipt(ending, usd)) : null;
+  const footer = [
+    patchFile && `Patch    ${patchFile}`,
+    receiptFile && `Receipt  ${receiptFile}`,
     `Cost     ${dollars(usd)}`,
   ];
-  console.log(options.json ? JSON.stringify({ ...ending, ...files, usd }, null, 2) : printable(summary.join("\n")));
-  return files ? 0 : 1;
+  const summary = printable(`${describe(ending)}\n\n${footer.filter(Boolean).join("\n")}`);
+  console.log(options.json ? JSON.stringify({ ...ending, patchFile, receiptFile, usd }, null, 2) : summary);
+  return proven ? 0 : 1;
 }
 
 async function carry(

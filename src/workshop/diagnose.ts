@@ -72,7 +72,8 @@ export async function diagnose(job: Job, brief: Brief, wide: boolean, production
 
   const line = (text: string, limit: number): string => oneLine(scrub(text), limit);
   const prose = (text: string | null, limit: number): string | null => clip(scrub(text ?? "").trim(), limit) || null;
-  const shown = run && prose(`The reproduction, in a clean checkout:\n${runText(run, 1500)}`, 5000);
+  const ran = run && runText({ ...run, command: clip(scrub(run.command), 3000), output: scrub(run.output) }, 1500);
+  const shown = ran && `The reproduction, in a clean checkout:\n${ran}`;
   return {
     outcome: unfounded ? "cannot-reproduce" : found.outcome,
     severity: found.severity,
@@ -99,7 +100,7 @@ function reproduce(job: Job, script: string): Promise<CommandRun | null> {
     try {
       const timeoutMs = job.settings.project.testTimeoutSeconds * 1000;
       const { exitCode, output, timedOut } = await sandbox.run(script, { timeoutMs, signal: job.controls.signal });
-      return timedOut ? null : { command: clip(script, 3000), exitCode, output };
+      return timedOut ? null : { command: script, exitCode, output };
     } finally {
       await sandbox.close();
     }

@@ -13,7 +13,9 @@ export function receipt({ proof, reviews, risk }: Proven, usd: number): string {
   const exits = (label: string, runs: CommandRun[]): string[] =>
     runs.map(({ command, exitCode }) => `${label} exit ${exitCode}  ${command}`);
   const reds = red ? [red] : [];
-  const judge = proof.redCheckedByReport ? "The JUnit report shows a failing test." : "The adversary read this output.";
+  const judge = proof.redCheckedByReport
+    ? "The JUnit report shows a failing test."
+    : "No JUnit report vouches for this failure, so it was the adversary's to judge.";
   return `## Receipt
 
 Code ran these commands in clean checkouts. The base was green.

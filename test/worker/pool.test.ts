@@ -160,23 +160,24 @@ describe("rule 18", () => {
   });
 
   test.each([
-    ["killed", "SIGKILL", "30m", /died \(SIGKILL\)/],
-    ["hung", "SIGSTOP", "4s", /did not finish in 4s/],
-  ])(
-    "rule 18: a %s worker fails its task, leaves no process, and the pool goes on",
-    async (_, signal, taskTime, why) => {
-      const command = endless();
-      const { run, api } = await poolWith(turns(command.reply), { limits: { taskTime } });
-      const outcome = run().catch((error) => error);
-      const pid = await command.worker();
-      process.kill(pid, signal);
-      expect(await outcome).toBeInstanceOf(WorkerFailed);
-      expect((await outcome).message).toMatch(why);
-      await command.gone(pid);
-      api.script = turns(done);
-      expect((await run()).result).toEqual({ ok: true });
-    },
-  );
+    ["killed", "SIGKILL", /died \(SIGKILL\)/],
+    ["hung", "SIGSTOP", /did not finish in 30m/],
+  ])("rule 18: a %s worker fails its task, leaves no process, and the pool goes on", async (state, signal, why) => {
+    const command = endless();
+    const { run, api } = await poolWith(turns(command.reply));
+    const timers = vi.spyOn(globalThis, "setTimeout");
+    onTestFinished(() => timers.mockRestore());
+    const outcome = run().catch((error) => error);
+    const [timeIsUp] = timers.mock.calls.find(([, ms]) => ms === 30 * 60_000);
+    const pid = await command.worker();
+    process.kill(pid, signal);
+    if (state === "hung") timeIsUp();
+    expect(await outcome).toBeInstanceOf(WorkerFailed);
+    expect((await outcome).message).toMatch(why);
+    await command.gone(pid);
+    api.script = turns(done);
+    expect((await run()).result).toEqual({ ok: true });
+  });
 
   test("rule 18: a worker dies with its parent", async () => {
     const command = endless();

@@ -55,3 +55,10 @@ test.each([
   const { fix } = await userWith();
   expect(await fix([report], input)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(why) });
 });
+
+test("rule 7: a patch with no verdict is kept, but not as a fix", async () => {
+  const { fix, dir } = await userWith({ adversary: () => ({ fault: "refusal" }) });
+  const { exitCode, stdout } = await fix(["--out", dir, "--json", "My ship has one slot."]);
+  expect(exitCode).toBe(1);
+  expect(JSON.parse(stdout)).toMatchObject({ patchFile: join(dir, "held.patch"), receiptFile: null });
+});

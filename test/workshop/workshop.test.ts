@@ -153,14 +153,19 @@ describe("a fix", () => {
     expect(reviews.map(({ text }) => text.includes("Use a constant."))).toEqual([false, false, false, false]);
   });
 
+  test("rule 7: a finding that still stands after two returns blocks", async () => {
+    const { attempt, asked } = await fixWith({ adversary: adversary({ blocking: ["Zero slots crash."] }) });
+    expect(attempt).toMatchObject({ outcome: "review-blocked", detail: "adversary: Zero slots crash." });
+    expect(asked("write")).toHaveLength(3);
+  });
+
   test.each([
-    ["rule 7: a finding that stands", { blocking: ["Zero slots crash."] }, "Zero slots crash."],
     ["rule 8: a hidden cause", { hidesCause: true }, "root cause"],
     ["rule 5: a red that is only a load error", { red: "load-error" }, "not a failing test"],
-  ])("%s blocks after two returns, even from an adversary that says SAFE", async (_, verdict, detail) => {
-    const { attempt, asked } = await fixWith({ adversary: adversary(verdict) });
+  ])("%s blocks, even when the adversary lists no finding and says SAFE", async (_, verdict, detail) => {
+    const write = rounds(writer(slotsFix), writer({ writeUp: { outcome: "gave-up" } }));
+    const { attempt } = await fixWith({ write, adversary: adversary(verdict) });
     expect(attempt).toMatchObject({ outcome: "review-blocked", detail: expect.stringContaining(detail) });
-    expect(asked("write")).toHaveLength(3);
   });
 
   test.each([

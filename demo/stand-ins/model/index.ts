@@ -1,10 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import type { Role } from "../../../src/config/settings.ts";
 import { messageOf } from "../../../src/platform/user-error.ts";
+import { type Listening, listen } from "../http.ts";
 import { type InputUsage, PromptCache } from "./cache.ts";
 import { readRequest } from "./checks.ts";
 import { type StreamedReply, streamReply } from "./stream.ts";
@@ -25,15 +24,13 @@ export interface ModelRequest {
 export type ModelReply = StreamedReply | { fault: "overloaded" } | { fault: "spend-limit" };
 export type ModelScript = (request: ModelRequest) => ModelReply | Promise<ModelReply>;
 
-export interface ModelStandIn {
-  url: string;
+export interface ModelStandIn extends Listening {
   key: string;
   script: ModelScript;
   requests: ModelRequest[];
   /** Requests that the real API would refuse, and errors that the script threw. */
   rejected: string[];
   usage: InputUsage;
-  close(): Promise<void>;
 }
 
 /** The Messages API on loopback, with a script in place of a model. */
@@ -49,15 +46,13 @@ export async function startModel(script: ModelScript): Promise<ModelStandIn> {
       fail(response.setHeader("x-should-retry", "false"), status, { type, message });
     });
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
   const standIn: ModelStandIn = {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    ...(await listen(server)),
     key: `sk-ant-stand-in-${randomUUID()}`,
     script,
     requests: [],
     rejected: [],
     usage: { input: 0, cacheRead: 0, cacheWrite: 0 },
-    close: (): Promise<void> => new Promise((closed) => server.close(() => closed()).closeAllConnections()),
   };
   return standIn;
 }
