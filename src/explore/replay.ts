@@ -1,0 +1,37 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Image } from "../workshop/contract.ts";
+import type { Autopilot } from "./bounds.ts";
+import { type Claim, evidenceOf } from "./finding.ts";
+import type { Sight } from "./sight.ts";
+import { Visit } from "./visit.ts";
+
+/** Slow text is not missing text, and an error can come a moment after the click. */
+const patienceMs = 1500;
+
+export type Replay =
+  | { outcome: "shown"; url: string; sight: Sight; screenshot: Image }
+  | { outcome: "not-shown"; why: string; sight: Sight };
+
+/** Takes the claim's steps in a fresh browser and evaluates its check. */
+export async function replay(autopilot: Autopilot, { steps, check }: Claim, signal: AbortSignal): Promise<Replay> {
+  const visit = await Visit.start(autopilot, signal);
+  try {
+    for (const step of steps) {
+      const failure = await visit.take(step);
+      if (failure) return { outcome: "not-shown", why: `A step failed. ${failure}`, sight: await visit.look() };
+    }
+    let sight = await visit.look();
+    for (const end = Date.now() + patienceMs; !evidenceOf(check, sight) && Date.now() < end; ) {
+      await sleep(250);
+      sight = await visit.look();
+    }
+    const { url } = sight;
+    if (url === null) return { outcome: "not-shown", why: "The steps end outside the site.", sight };
+    if (Boolean(evidenceOf(check, sight)) === (check.kind === "text-absent")) {
+      return { outcome: "not-shown", why: `The check (${check.kind}: ${check.text}) did not hold.`, sight };
+    }
+    return { outcome: "shown", url, sight, screenshot: await visit.screenshot() };
+  } finally {
+    await visit.close();
+  }
+}
