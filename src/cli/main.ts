@@ -42,6 +42,10 @@ command("prove", "check that a patch's tests fail without its fix and pass with 
   .requiredOption("--patch <file>", "a patch against HEAD")
   .option("--feature", "use the feature size cap")
   .option("--json", "print the result as JSON");
+command("worker", "carry out the bot's jobs on this machine, from a shared PostgreSQL server").option(
+  "--workers <number>",
+  "how many at once (default: the workers setting)",
+);
 command("backup <file>", "write the whole database to a new gzipped file");
 command("restore <file>", "fill an empty database from a backup");
 command("eval", "run the guard and the critic over labelled cases (needs ANTHROPIC_API_KEY)")
