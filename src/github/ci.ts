@@ -53,9 +53,13 @@ export async function ciLog(api: Api, sha: string): Promise<string> {
 }
 
 async function reports(api: Api, sha: string): Promise<Report[]> {
+  const found = await statuses(api, sha);
+  const checks = await unlessRefused(checkRuns(api, sha), [403], null);
   // A fine-grained token can never read check runs. Actions runs are the part of them that it can.
-  const checks = (await unlessRefused(checkRuns(api, sha), [403], null)) ?? (await actionsRuns(api, sha));
-  return [...(await statuses(api, sha)), ...checks];
+  if (!checks) return [...found, ...(await actionsRuns(api, sha))];
+  // A workflow that could not start has no jobs, and so no check runs.
+  const runs = await unlessRefused(actionsRuns(api, sha), [403, 404], []);
+  return [...found, ...checks, ...runs.filter(({ result }) => result === "startup_failure")];
 }
 
 async function statuses(api: Api, ref: string): Promise<Report[]> {
