@@ -152,9 +152,9 @@ export class Visit {
 
   async #open(address: string): Promise<void> {
     await this.#first.goto(address).catch((error: unknown) => {
-      // The error page of an earlier failed load can arrive late and cancel this one.
+      // The error page of an earlier failed load can arrive late. Playwright then gives up, but this load goes on.
       if (!messageOf(error).includes('interrupted by another navigation to "chrome-error:')) throw error;
-      return this.#first.goto(address);
+      return this.#first.waitForURL(({ protocol }) => protocol !== "chrome-error:");
     });
   }
 
