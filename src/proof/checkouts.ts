@@ -8,6 +8,7 @@ import type { Repository } from "../repository/repository.ts";
 import { BadPatch } from "../repository/trees.ts";
 import { sandboxSpec } from "../sandbox/policy.ts";
 import { type RunOptions, runConfined, type SandboxSpec } from "../sandbox/sandbox.ts";
+import { diskShortage } from "../sandbox/usage.ts";
 import { afterSetup, becomeTree, beforeSetup, commonStrays, copyBase, listStrays } from "./checkout-scripts.ts";
 import { type CommandRun, runCommands } from "./commands.ts";
 import { Folders, removeTree } from "./folders.ts";
@@ -168,6 +169,9 @@ export class Checkouts {
   }
 
   async #chore(spec: SandboxSpec, script: string, options: Omit<RunOptions, "timeoutMs">): Promise<void> {
+    // Thrown here, a full disk is the machine's fault. Met in a test run, it would look like the patch's.
+    const shortage = diskShortage(spec.dir);
+    if (shortage) throw new UserError(`Cannot prepare a checkout: ${shortage}. Free some space, or move dataDir.`);
     const ran = await runConfined(spec, script, { ...options, timeoutMs: 20 * 60_000, maxOutput: 2000 });
     if (ran.exitCode !== 0) throw new Error(`Cannot prepare a checkout: ${ran.output.trim()}`);
   }

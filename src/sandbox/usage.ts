@@ -1,5 +1,14 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statfsSync } from "node:fs";
 import type { SandboxSpec } from "./spec.ts";
+
+const diskReserveMB = 100;
+
+/** The database shares this disk, so a sandbox never gets the last of it. */
+export function diskShortage(dir: string): string | null {
+  const disk = unlessGone(() => statfsSync(dir), null);
+  const short = disk && disk.bavail * disk.bsize < diskReserveMB * 2 ** 20;
+  return short ? `the data folder's disk has less than ${diskReserveMB} MB free` : null;
+}
 
 /**
  * The limit that the sandbox under the process `init` has passed, if any.
@@ -15,10 +24,11 @@ export function passedLimit(init: number, spec: SandboxSpec): string | null {
     const status = unlessGone(() => readFileSync(`${proc}/${pid}/status`, "utf8"), "");
     for (const [, used] of status.matchAll(/^(?:RssAnon|RssShmem|VmSwap):\s+(\d+)/gm)) kilobytes += Number(used);
   }
-  return kilobytes > spec.memoryMB * 1024 ? `it used more than ${spec.memoryMB} MB of memory (sandbox.memoryMB)` : null;
+  if (kilobytes > spec.memoryMB * 1024) return `it used more than ${spec.memoryMB} MB of memory (sandbox.memoryMB)`;
+  return diskShortage(spec.dir);
 }
 
-/** A process can end at any moment. */
+/** A process can end, and its checkout go, at any moment. */
 function unlessGone<T>(read: () => T, gone: T): T {
   try {
     return read();

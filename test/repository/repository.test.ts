@@ -63,7 +63,6 @@ test("a push that the server refuses gives its reason", async () => {
   const { commit, push, dir } = await withFix();
   write(dir, { ".git/hooks/pre-receive": "#!/bin/sh\necho GH013: rule violations; exit 1\n" });
   chmodSync(join(dir, ".git/hooks/pre-receive"), 0o755);
-  git(dir, "config", "core.hooksPath", join(dir, ".git/hooks"));
   expect(await push(await commit("Fix"))).toEqual({ rejected: expect.stringContaining("GH013") });
 });
 
