@@ -3,6 +3,7 @@ CREATE TABLE "cards" (
 	"channelId" text NOT NULL,
 	"discordId" text,
 	"shown" text DEFAULT '' NOT NULL,
+	"gist" text DEFAULT '' NOT NULL,
 	"at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
@@ -56,18 +57,25 @@ CREATE TABLE "notes" (
 	"postedAt" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "players" (
+	"id" text PRIMARY KEY NOT NULL,
+	"handle" text,
+	"forgottenAt" timestamp with time zone
+);
+--> statement-breakpoint
 CREATE TABLE "posts" (
 	"id" text PRIMARY KEY NOT NULL,
 	"threadId" text NOT NULL,
 	"authorId" text NOT NULL,
-	"handle" text NOT NULL,
 	"text" text NOT NULL,
 	"images" jsonb DEFAULT '[]'::jsonb NOT NULL,
 	"unread" jsonb DEFAULT '[]'::jsonb NOT NULL,
 	"revision" text NOT NULL,
 	"repliesTo" text,
 	"stage" text NOT NULL,
-	"postedAt" timestamp with time zone NOT NULL
+	"searchWords" text DEFAULT '' NOT NULL,
+	"postedAt" timestamp with time zone NOT NULL,
+	"storedAt" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "replies" (
@@ -84,6 +92,7 @@ CREATE TABLE "replies" (
 	"purpose" text NOT NULL,
 	"state" text NOT NULL,
 	"finding" text,
+	"topic" text,
 	"sentText" text,
 	"messageId" text,
 	"at" timestamp with time zone DEFAULT now() NOT NULL,

@@ -15,3 +15,8 @@ export function parseDuration(text: string): number | undefined {
     });
   return rest === "" && ms > 0 ? ms : undefined;
 }
+
+/** For a setting, which the schema has already checked. */
+export function milliseconds(setting: string): number {
+  return parseDuration(setting) ?? 0;
+}

@@ -33,6 +33,9 @@ export const threads = pgTable("threads", {
   createdAt: timestamp(moment).notNull(),
 });
 
+/** The one place that holds a player's handle. Nothing posted before `forgottenAt` is stored again. */
+export const players = pgTable("players", { id: text().primaryKey(), handle: text(), forgottenAt: timestamp(moment) });
+
 /** `unscreened` and `flagged` text reaches no model but the guard. */
 export type PostStage = "unscreened" | "flagged" | "dismissed" | "to-triage" | "to-answer" | "done";
 
@@ -43,7 +46,6 @@ export const posts = pgTable(
     id: text().primaryKey(),
     threadId: text().notNull(),
     authorId: text().notNull(),
-    handle: text().notNull(),
     text: text().notNull(),
     images: jsonb().$type<Image[]>().notNull().default([]),
     /** Why each attachment that could not be read was left out. */
@@ -53,7 +55,10 @@ export const posts = pgTable(
     /** The author of the message that this one replies to. */
     repliesTo: text(),
     stage: text().$type<PostStage>().notNull(),
+    /** From triage, for a post that asks a question. */
+    searchWords: text().notNull().default(""),
     postedAt: timestamp(moment).notNull(),
+    storedAt: timestamp(moment).notNull().defaultNow(),
   },
   (table) => [
     index().on(table.threadId),
@@ -131,6 +136,8 @@ export const replies = pgTable(
     purpose: text().$type<"notice" | "shipped" | "walk-back" | "answer" | "refusal" | "gap">().notNull(),
     state: text().$type<ReplyState>().notNull(),
     finding: text(),
+    /** What a question was about, for the team's list of gaps. */
+    topic: text(),
     sentText: text(),
     messageId: text(),
     at: timestamp(moment).notNull().defaultNow(),
@@ -145,6 +152,8 @@ export const cards = pgTable("cards", {
   discordId: text(),
   /** A hash of what was last shown. */
   shown: text().notNull().default(""),
+  /** A hash of the words that were being posted, by which the message is found again after a crash. */
+  gist: text().notNull().default(""),
   at: timestamp(moment).notNull().defaultNow(),
 });
 

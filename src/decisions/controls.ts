@@ -1,0 +1,91 @@
+import { UserError } from "../platform/user-error.ts";
+import { type Fact, lastFactId, type Member, type Ticket } from "../tickets/facts.ts";
+import type { Ledger } from "../tickets/ledger.ts";
+import { labelOf } from "../tickets/names.ts";
+import { progressOf } from "../tickets/progress.ts";
+import { isGrave, severityOf } from "../tickets/severity.ts";
+import { isOpen, type Status, statusOf } from "../tickets/status.ts";
+import type { Severity } from "../workshop/contract.ts";
+import { capCall, severityCall } from "./questions.ts";
+
+/** What one team member can do to a ticket. Each gives the fact to record and the answer, or refuses with the reason. */
+export type Control = (ticket: Ticket, by: Member) => [Fact, string];
+
+export function applyControl(ledger: Ledger, ticket: Ticket, by: Member, control: Control): Promise<string> {
+  return ledger.amend(ticket, async (write) => {
+    const [fact, answer] = control(ticket, by);
+    await write(`${fact.type}:${lastFactId(ticket)}`, fact);
+    return `${labelOf(ticket)}: ${answer}`;
+  });
+}
+
+function needOpen(ticket: Ticket): void {
+  if (!isOpen(ticket)) throw new UserError(`${labelOf(ticket)} is not open (${statusOf(ticket).name}).`);
+}
+
+export function canRetry(status: Status): boolean {
+  if (status.name === "closed") return status.closed.by !== null;
+  if (status.name === "for-people") return status.why === "incident";
+  return ["stuck", "ci-red", "in-review", "no-fault", "taken-over", "needs-push-approval"].includes(status.name);
+}
+
+export const retry: Control = (ticket, by) => {
+  const status = statusOf(ticket);
+  if (status.name === "pr-closed")
+    throw new UserError("A person closed its PR, and I never open one again. Reopen the PR on GitHub first.");
+  if (!canRetry(status))
+    throw new UserError(`There is nothing to retry on ${labelOf(ticket)} (${status.name}). See \`/bugbot ticket\`.`);
+  return [{ type: "retry", by }, "I will try again in the next run."];
+};
+
+export const takeOver: Control = (ticket, by) => {
+  needOpen(ticket);
+  return [{ type: "taken-over", by }, "It is yours. I will leave it alone until someone presses Retry."];
+};
+
+export const hold: Control = (ticket, by) => {
+  needOpen(ticket);
+  const on = !ticket.facts.filter((fact) => fact.type === "held").findLast((fact) => fact.by.id === by.id)?.on;
+  return [
+    { type: "held", on, by },
+    on ? "On hold. I will push nothing, and any patch is kept. Hold again to lift it." : "Your hold is lifted.",
+  ];
+};
+
+export const unlink: Control = (ticket, by) => {
+  if (statusOf(ticket).name !== "duplicate") throw new UserError(`${labelOf(ticket)} is not linked as a duplicate.`);
+  return [{ type: "unlinked", by }, "It is its own ticket again."];
+};
+
+export const liftCap: Control = (ticket, by) => {
+  needOpen(ticket);
+  needNoCall(ticket);
+  return [capCall(lastFactId(ticket), by.handle), "That is a decision, so I opened a vote. Cast yours there."];
+};
+
+export function close(reason: string): Control {
+  return (ticket, by) => {
+    needOpen(ticket);
+    return [{ type: "closed", reason, by }, "Closed. The reason stays with the team."];
+  };
+}
+
+/** Rule 9: lowering a P0 or P1 hands it to the bot, so one voice is not enough. */
+export function setSeverity(severity: Severity): Control {
+  return (ticket, by) => {
+    needOpen(ticket);
+    const now = severityOf(ticket, progressOf(ticket).decisions);
+    if (!isGrave(now) || severity <= now) return [{ type: "severity", severity, by }, `It is now ${severity}.`];
+    needNoCall(ticket);
+    return [
+      severityCall(lastFactId(ticket), by.handle, now, severity),
+      `Lowering a ${now} is a decision, so I opened a vote. Cast yours there.`,
+    ];
+  };
+}
+
+function needNoCall(ticket: Ticket): void {
+  if (progressOf(ticket).openCalls.some(({ asked }) => ["severity", "cap", "over-cap"].includes(asked.reason))) {
+    throw new UserError(`${labelOf(ticket)} already has such a vote open. Settle that one first.`);
+  }
+}
