@@ -1,4 +1,5 @@
 import type { Settings } from "../config/settings.ts";
+import { ownBranch } from "../repository/own-branch.ts";
 
 export interface Outgoing {
   method: string;
@@ -11,8 +12,6 @@ export type Verdict = { allowed: false } | { allowed: true; item?: { number: num
 
 type Body = Record<string, unknown>;
 type Route = [method: string, path: RegExp, fields?: string[], check?: (body: Body) => boolean];
-
-const ownBranch = /^(?:(?:fix\/dc|feat\/fr)-\d+(?:-\d+)?|auto\/fix-issue-\d+|auto\/run-[\w-]+)$/;
 
 /** Rule 1: all that the bot may ask of its repository. Nothing here merges, approves, marks ready or moves a ref. */
 const repositoryRoutes: Route[] = [

@@ -1,4 +1,3 @@
-import { AsyncLocalStorage } from "node:async_hooks";
 import { join } from "node:path";
 import type { Logger } from "pino";
 import type { Secrets } from "../config/secrets.ts";
@@ -6,7 +5,7 @@ import type { SettingsWith } from "../config/settings.ts";
 import { screen } from "../guard/guard.ts";
 import type { Meter } from "../model/meter.ts";
 import { Model } from "../model/model.ts";
-import { type Facts, productionFacts } from "../production/facts.ts";
+import { productionFacts } from "../production/facts.ts";
 import { type Remote, Repository } from "../repository/repository.ts";
 import type { Store } from "../store/store.ts";
 import { Workshop } from "../workshop/workshop.ts";
@@ -39,21 +38,13 @@ export async function openWorkbench({ settings, secrets, store, remote, log, hol
   const repository = await Repository.open(join(settings.dataDir, "clone.git"), remote);
 
   // The guard reads production's rows at the expense of the job that asked for them.
-  const jobMeter = new AsyncLocalStorage<Meter>();
-  const factsOfJob = (): (() => Facts) | undefined => {
-    const meter = jobMeter.getStore() as Meter;
-    const passes = async (text: string): Promise<boolean> =>
-      !(await screen(model, meter, { source: "production database", text })).flagged;
-    return productionFacts(settings, secrets, passes);
-  };
-  const production = factsOfJob() && ((): Facts => (factsOfJob() as () => Facts)());
+  const production = productionFacts(settings, secrets, async (text: string, meter: Meter): Promise<boolean> => {
+    return !(await screen(model, meter, { source: "database rows", text })).flagged;
+  });
 
   const queue = await JobQueue.open(store);
   const workshop = new Workshop({ settings, model, repository, production });
-  const carryOut: Workshop["carryOut"] = (order, controls) => {
-    const work = (): ReturnType<Workshop["carryOut"]> => workshop.carryOut(order, controls);
-    return production ? jobMeter.run(controls.meter, work) : work();
-  };
+  const carryOut = workshop.carryOut.bind(workshop);
   const runner = await startRunner({ queue, store, settings, slots: settings.workers, carryOut, log, holder });
   return {
     repository,
@@ -62,8 +53,8 @@ export async function openWorkbench({ settings, secrets, store, remote, log, hol
     queue,
     close: async (): Promise<void> => {
       await runner.close();
-      await workshop.close();
       await queue.close();
+      await workshop.close();
     },
   };
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { needSecret, type Secrets } from "../config/secrets.ts";
 import type { Settings } from "../config/settings.ts";
 import { maskTokens } from "../guard/mask.ts";
+import type { Meter } from "../model/meter.ts";
 import { untrusted } from "../model/prompts.ts";
 import { clip, count } from "../platform/text.ts";
 import { type Rows, readRows } from "./query.ts";
@@ -20,8 +21,8 @@ const resultLength = 20_000;
 export function productionFacts(
   settings: Settings,
   secrets: Secrets,
-  screenRows: (text: string) => Promise<boolean>,
-): (() => Facts) | undefined {
+  screenRows: (text: string, meter: Meter) => Promise<boolean>,
+): ((meter: Meter) => Facts) | undefined {
   const queries = new Map(Object.entries(settings.production.queries));
   if (queries.size === 0) return undefined;
   const url = needSecret(secrets, "PRODUCTION_DATABASE_URL");
@@ -32,7 +33,7 @@ export function productionFacts(
     ...[...queries].map(([name, { about, parameters }]) => `- ${name}(${parameters.join(", ")}): ${about}`),
   ].join("\n");
 
-  return (): Facts => {
+  return (meter: Meter): Facts => {
     const seen = new Set<string>();
     async function run(call: unknown): Promise<string> {
       const { query: name, parameters: values } = call as z.output<typeof input>;
@@ -49,7 +50,8 @@ export function productionFacts(
       }
       const rows = found.rows.map((row) => row.map((value) => value && clip(maskTokens(value), valueLength)));
       const text = clip([found.columns, ...rows].map((row) => JSON.stringify(row)).join("\n"), resultLength);
-      if (rows.length > 0 && !(await screenRows(text))) return "The guard withheld these rows. Go on without them.";
+      if (rows.length > 0 && !(await screenRows(text, meter)))
+        return "The guard withheld these rows. Go on without them.";
       for (const value of rows.flat()) if (value) seen.add(value);
       const total = found.more ? `The first ${count(rows.length, "row")}; there are more` : count(rows.length, "row");
       return `${total}. The first line names the columns.\n${untrusted("production database", text)}`;

@@ -1,4 +1,5 @@
 import { GitFailed, git, objectId, type Remote } from "./git.ts";
+import { ownBranch } from "./own-branch.ts";
 
 export interface Push {
   to: Remote;
@@ -10,8 +11,6 @@ export interface Push {
 }
 
 export type Pushed = "pushed" | "foreign-commits" | { rejected: string };
-
-const ownBranch = /^(?:(?:fix\/dc|feat\/fr)-\d+(?:-\d+)?|auto\/fix-issue-\d+|auto\/run-[\w-]+)$/;
 
 /** Rule 2: only the bot's own branches, and never over a person's commits. Safe to repeat. */
 export async function pushOwnBranch(dir: string, { to, branch, commit, defaultBranch, ours }: Push): Promise<Pushed> {

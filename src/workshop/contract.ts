@@ -43,6 +43,8 @@ export interface Diagnosis {
   playerReply: string | null;
   /** Set by code, after it ran the worker's reproduction in a clean checkout and saw it fail. */
   reproduced: boolean;
+  /** The script that showed it, so that code can try it again on a later commit. */
+  reproduction: string | null;
 }
 
 export interface FixOrder {

@@ -65,7 +65,7 @@ export async function diagnose(job: Job, brief: Brief, wide: boolean, production
   );
   const claimed = found.outcome === "mechanical" || found.outcome === "needs-devteam";
   const run = claimed && found.reproduction?.trim() ? await reproduce(job, found.reproduction) : null;
-  const reproduced = run?.exitCode === 1;
+  const reproduced = showsTheBug(run);
   // Rule 15: the team is asked only about a problem that code has seen on today's code.
   const unfounded = found.outcome === "needs-devteam" && !reproduced;
   const asking = found.outcome === "needs-devteam" && reproduced;
@@ -89,11 +89,16 @@ export async function diagnose(job: Job, brief: Brief, wide: boolean, production
     // Rule 23: a reply that was written in the belief of a reproduction goes with it.
     playerReply: claimed && !reproduced ? null : prose(found.playerReply, 1500),
     reproduced,
+    reproduction: reproduced ? scrub(found.reproduction ?? "") : null,
   };
 }
 
+export function showsTheBug(run: CommandRun | null): boolean {
+  return run?.exitCode === 1;
+}
+
 /** Runs in a checkout that the worker never touched, so only the script can show the bug. */
-function reproduce(job: Job, script: string): Promise<CommandRun | null> {
+export function reproduce(job: Job, script: string): Promise<CommandRun | null> {
   job.controls.progress?.("Running the reproduction in a clean checkout");
   return inCheckout(job, null, async (spec) => {
     const sandbox = await openSandbox(spec);

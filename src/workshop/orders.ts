@@ -26,12 +26,15 @@ export type Attempt =
 export type Order =
   | { task: "baseline"; base: string }
   | { task: "diagnose"; base: string; brief: Brief; wide: boolean }
+  /** A diagnosis's script on a newer base, with no model. */
+  | { task: "reproduce"; base: string; script: string }
   | { task: "fix"; base: string; fix: FixOrder }
   /** The same patch on a newer base, with no model. */
   | { task: "reprove"; base: string; kind: Kind; capLifted: boolean; attempt: Proven };
 
 export type Result =
   | { type: "baseline"; green: boolean; detail: string }
+  | { type: "reproduction"; reproduced: boolean }
   | { type: "diagnosis"; diagnosis: Diagnosis }
   /** A diagnose order that fails gives a failed or baseline-red attempt. */
   | { type: "attempt"; attempt: Attempt }

@@ -1,6 +1,6 @@
 import type { SettingsWith } from "../config/settings.ts";
 import { ModelDown } from "../model/errors.ts";
-import { OverBudget } from "../model/meter.ts";
+import { type Meter, OverBudget } from "../model/meter.ts";
 import type { Model } from "../model/model.ts";
 import { messageOf } from "../platform/user-error.ts";
 import { Checkouts } from "../proof/checkouts.ts";
@@ -8,7 +8,7 @@ import type { Repository } from "../repository/repository.ts";
 import { SandboxUnavailable } from "../sandbox/sandbox.ts";
 import { WorkerFailed, WorkerPool } from "../worker/pool.ts";
 import { runText } from "./briefing.ts";
-import { diagnose, type Production } from "./diagnose.ts";
+import { diagnose, type Production, reproduce, showsTheBug } from "./diagnose.ts";
 import { fix, reprove } from "./fix.ts";
 import type { Controls, Job } from "./job.ts";
 import type { Order, Result } from "./orders.ts";
@@ -20,7 +20,7 @@ interface Parts {
   model: Model;
   repository: Repository;
   /** Called once for each diagnosis. */
-  production?: () => Production;
+  production?: (meter: Meter) => Production;
 }
 
 /** Where code is read, written and proved. It knows nothing of Discord, GitHub or the database. */
@@ -64,8 +64,10 @@ export class Workshop {
       case "diagnose":
         return {
           type: "diagnosis",
-          diagnosis: await diagnose(job, order.brief, order.wide, this.#parts.production?.()),
+          diagnosis: await diagnose(job, order.brief, order.wide, this.#parts.production?.(job.controls.meter)),
         };
+      case "reproduce":
+        return { type: "reproduction", reproduced: showsTheBug(await reproduce(job, order.script)) };
       case "fix":
         return { type: "attempt", attempt: await fix(job, order.fix) };
       case "reprove":
