@@ -31,7 +31,7 @@ export async function criticise(model: Model, meter: Meter, exchange: Exchange):
 export async function askCritic(model: Model, meter: Meter, exchange: Exchange): Promise<string | null> {
   const text = [
     untrusted("player", exchange.asked),
-    untrusted("evidence", exchange.evidence || "There is none."),
+    untrusted("evidence", exchange.evidence || "(No evidence was given.)"),
     untrusted("draft reply", exchange.draft),
   ].join("\n\n");
   const { fault, reason } = await model.ask({ role: "critic", text, schema: verdict, meter });
