@@ -1,0 +1,59 @@
+import { literal } from "../discord/escape.ts";
+import { count, dollars, oneLine } from "../platform/text.ts";
+import { spent } from "../spend/meter.ts";
+import type { Studio } from "../studio/studio.ts";
+import type { Entry, Ticket } from "../tickets/facts.ts";
+import { labelOf } from "../tickets/names.ts";
+import type { Snags } from "./dispatch.ts";
+import type { Ending, Run } from "./runs.ts";
+
+const openings: Record<Ending["reason"], string> = {
+  done: "🟢 **Run finished.**",
+  stopped: "🟡 **Run stopped.**",
+  deadline: "🟡 **Run ended on time.**",
+  budget: "🟡 **Run ended at its budget.**",
+  halted: "🔴 **Run halted.**",
+};
+
+/** Rule 26: one message for the whole run. */
+export async function reportRun(studio: Studio, run: Run, { reason, detail }: Ending, snags: Snags): Promise<void> {
+  const tickets = studio.ledger.all();
+  const those = (did: (fact: Entry) => boolean): Ticket[] =>
+    tickets.filter(({ facts }) => facts.some((fact) => fact.at >= run.row.startedAt && did(fact)));
+  const tally = (list: Ticket[], one: string, many?: string): string =>
+    list.length === 0
+      ? ""
+      : `${count(list.length, one, many)} (${list.slice(0, 10).map(labelOf).join(", ")}${list.length > 10 ? ", …" : ""}).`;
+  const results = [
+    tally(
+      those((fact) => fact.type === "pr-opened"),
+      "draft PR",
+    ),
+    tally(
+      those((fact) => fact.type === "asked" || fact.type === "push-held"),
+      "decision for you",
+      "decisions for you",
+    ),
+    tally(
+      those(
+        (fact) => fact.type === "diagnosed" && !fact.diagnosis.reproduced && fact.diagnosis.outcome !== "mechanical",
+      ),
+      "report showed no fault",
+      "reports showed no fault",
+    ),
+    tally(
+      those((fact) => fact.type === "attempted" && ["failed", "over-budget"].includes(fact.outcome)),
+      "attempt failed",
+      "attempts failed",
+    ),
+  ].filter(Boolean);
+  const setAside = tickets
+    .filter(({ id }) => snags.has(id))
+    .slice(0, 5)
+    .map((ticket) => `🟡 ${labelOf(ticket)} waits: ${literal(oneLine(snags.get(ticket.id) ?? "", 180))}`);
+  const cost = `Spent ${dollars(await spent(studio.db, { runId: run.id }))} of ${dollars(run.row.budget)}.`;
+  const first = [openings[reason], literal(oneLine(detail, 400)), results.join(" ") || "Nothing new.", cost]
+    .filter(Boolean)
+    .join(" ");
+  await studio.community.tell(`run:${run.id}`, [first, ...setAside].join("\n"), { loud: reason === "halted" });
+}
