@@ -107,6 +107,8 @@ function endingOf(result: Result): Attempt | Stop {
       return result.attempt;
     case "baseline":
       return { outcome: "baseline-red", detail: result.detail };
+    case "reproduction":
+      throw new Error("No order here asks for a reproduction.");
     case "interrupted": {
       const next = result.reason === "ticket" ? " Raise limits.ticketDollars to go further." : "";
       return { outcome: "interrupted", detail: result.detail + next };
