@@ -10,8 +10,17 @@ export class BotProcess {
   readonly #child: ChildProcess;
   readonly #news = new EventEmitter().setMaxListeners(0);
 
-  constructor(args: string[], cwd: string, env: Record<string, string | undefined>, cli: string = packagePath("dist/src/cli/main.js")) {
-    this.#child = spawn(process.execPath, [cli, ...args], { cwd, env: { PATH: process.env.PATH, ...env }, stdio: ["ignore", "pipe", "pipe"] });
+  constructor(
+    args: string[],
+    cwd: string,
+    env: Record<string, string | undefined>,
+    cli: string = packagePath("dist/src/cli/main.js"),
+  ) {
+    this.#child = spawn(process.execPath, [cli, ...args], {
+      cwd,
+      env: { PATH: process.env.PATH, ...env },
+      stdio: ["ignore", "pipe", "pipe"],
+    });
     for (const input of [this.#child.stdout, this.#child.stderr]) {
       createInterface({ input: input as NodeJS.ReadableStream }).on("line", (line) => {
         this.lines.push(line);

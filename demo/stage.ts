@@ -51,7 +51,13 @@ export class Stage {
 
   get env(): Record<string, string | undefined> {
     const { discord, github, model, options } = this;
-    return { DISCORD_TOKEN: discord.token, GITHUB_TOKEN: github.token, ANTHROPIC_API_KEY: model.key, ANTHROPIC_BASE_URL: model.url, ...options.env };
+    return {
+      DISCORD_TOKEN: discord.token,
+      GITHUB_TOKEN: github.token,
+      ANTHROPIC_API_KEY: model.key,
+      ANTHROPIC_BASE_URL: model.url,
+      ...options.env,
+    };
   }
 
   async writeSettings(): Promise<void> {
@@ -82,13 +88,17 @@ export class Stage {
   /** Waits for something to show in Discord, and gives up if the bot ends first. */
   until<T>(find: () => T, timeoutMs?: number): Promise<NonNullable<Exclude<T, false>>> {
     const found = this.discord.until(find, timeoutMs);
-    const died = this.bot?.exited.then(() => Promise.reject(new Error(`The bot ended:\n${this.bot?.lines.slice(-15).join("\n")}`)));
+    const died = this.bot?.exited.then(() =>
+      Promise.reject(new Error(`The bot ended:\n${this.bot?.lines.slice(-15).join("\n")}`)),
+    );
     return Promise.race([found, ...(died ? [died] : [])]);
   }
 
   /** The bot's message in a channel or thread that matches, once there is one. */
   hears(place: string | { id: string }, words: RegExp): Promise<Message> {
-    return this.until(() => this.discord.botMessages(place).findLast(({ text, deleted }) => !deleted && words.test(text)));
+    return this.until(() =>
+      this.discord.botMessages(place).findLast(({ text, deleted }) => !deleted && words.test(text)),
+    );
   }
 
   /** The bot's message anywhere under the private channel that matches. */
@@ -98,7 +108,11 @@ export class Stage {
 
   privateMessages(): Message[] {
     const { botChannel } = this.discord.ids;
-    return this.discord.botMessages().filter(({ channelId }) => [channelId, this.discord.guild.channels.get(channelId)?.parentId].includes(botChannel));
+    return this.discord
+      .botMessages()
+      .filter(({ channelId }) =>
+        [channelId, this.discord.guild.channels.get(channelId)?.parentId].includes(botChannel),
+      );
   }
 
   publicMessages(): Message[] {

@@ -11,9 +11,17 @@ export interface Transcript extends Epilogue {
 /** What the stand-ins saw the bot do, with each version of an edited message. */
 export async function transcriptOf(stage: Stage, epilogue: Epilogue): Promise<Transcript> {
   return {
-    public: stage.publicMessages().flatMap(({ channelId, versions }) => versions.map(({ text }) => ({ thread: channelId, text }))),
+    public: stage
+      .publicMessages()
+      .flatMap(({ channelId, versions }) => versions.map(({ text }) => ({ thread: channelId, text }))),
     private: stage.privateMessages().flatMap(({ versions }) => versions.map(({ text }) => ({ text }))),
-    pullRequests: (await stage.github.pulls()).map(({ branch, draft, merged, labels, body }) => ({ branch, draft, merged, labels, body })),
+    pullRequests: (await stage.github.pulls()).map(({ branch, draft, merged, labels, body }) => ({
+      branch,
+      draft,
+      merged,
+      labels,
+      body,
+    })),
     issues: stage.github.issues().map(({ title, labels }) => ({ title, labels })),
     ...epilogue,
   };
@@ -24,10 +32,18 @@ export async function retell(stage: Stage, { runDirectory }: Epilogue): Promise<
   const indented = (text: string): string => `  ${text.replaceAll("\n", "\n  ")}`;
   const threads = Object.values(stage.discord.ids.forums).flatMap((forum) => stage.discord.threads(forum));
   return [
-    ...threads.map((thread) => [`Thread: ${thread.name}`, ...stage.discord.messages(thread).map(({ author, text }) => indented(`${author.username}: ${text}`))].join("\n")),
+    ...threads.map((thread) =>
+      [
+        `Thread: ${thread.name}`,
+        ...stage.discord.messages(thread).map(({ author, text }) => indented(`${author.username}: ${text}`)),
+      ].join("\n"),
+    ),
     ["#bug-bot", ...stage.privateMessages().map(({ text }) => `${indented(text)}\n`)].join("\n").trimEnd(),
     ...stage.github.issues().map(({ number, title, labels }) => `Issue ${number}: ${title} [${labels.join(", ")}]`),
-    ...(await stage.github.pulls()).map(({ number, title, branch, merged }) => `${merged ? "Merged (by a person)" : "Draft"} PR ${number} on ${branch}: ${title}`),
+    ...(await stage.github.pulls()).map(
+      ({ number, title, branch, merged }) =>
+        `${merged ? "Merged (by a person)" : "Draft"} PR ${number} on ${branch}: ${title}`,
+    ),
     ...(runDirectory ? [`Run folder: ${runDirectory}`] : []),
   ].join("\n\n");
 }

@@ -9,16 +9,22 @@ const unknownPost =
 
 /** The text of the posts that triage or the answerer is asked about. */
 export function newPosts({ text }: ModelRequest): string {
-  return [...text.matchAll(/<untrusted from="[^"]*, new">\n(.*?)\n<\/untrusted>/gs)].map((match) => match[1]).join("\n");
+  return [...text.matchAll(/<untrusted from="[^"]*, new">\n(.*?)\n<\/untrusted>/gs)]
+    .map((match) => match[1])
+    .join("\n");
 }
 
 export function triageOf(reports: KnownReport[]): ModelScript {
   return (request: ModelRequest): ModelReply => {
     const posts = newPosts(request);
     const items = reports
-      .filter(({ report, again, summary }) => [report.title, again?.title, summary].some((title) => title && posts.includes(title)))
+      .filter(({ report, again, summary }) =>
+        [report.title, again?.title, summary].some((title) => title && posts.includes(title)),
+      )
       .map(({ kind, summary, impact, area, severity, sensitive = false }) => {
-        const listed = request.text.split("\n").findLast((line) => /^[BF]-\d+: /.test(line) && line.endsWith(`: ${summary}`));
+        const listed = request.text
+          .split("\n")
+          .findLast((line) => /^[BF]-\d+: /.test(line) && line.endsWith(`: ${summary}`));
         return { kind, summary, impact, area, severity, sensitive, ticket: listed?.split(":")[0] ?? null };
       });
     const question = knownQuestions.find(({ title }) => posts.includes(title))?.searchWords ?? "unknown";
@@ -41,11 +47,19 @@ export const scriptedModel: ModelScript = byRole({
   triage: triageOf(knownReports),
   match: ({ text }: ModelRequest): ModelReply => {
     const messages = [...text.matchAll(/<untrusted from="message (\d+)">\n(.*?)\n<\/untrusted>/gs)];
-    const stanceOf = (said: string): string => (/don't|do not|wait/i.test(said) ? "objection" : /pile of bugs/i.test(said) ? "wider" : "guidance");
-    return { json: { messages: messages.map(([, number, said = ""]) => ({ number: Number(number), stance: stanceOf(said) })) } };
+    const stanceOf = (said: string): string =>
+      /don't|do not|wait/i.test(said) ? "objection" : /pile of bugs/i.test(said) ? "wider" : "guidance";
+    return {
+      json: { messages: messages.map(([, number, said = ""]) => ({ number: Number(number), stance: stanceOf(said) })) },
+    };
   },
   answer: (request: ModelRequest): ModelReply => ({
-    json: knownQuestions.find(({ title }) => newPosts(request).includes(title))?.answer ?? { kind: "gap", quotes: [], draft: unknownPost, topic: "not in the script" },
+    json: knownQuestions.find(({ title }) => newPosts(request).includes(title))?.answer ?? {
+      kind: "gap",
+      quotes: [],
+      draft: unknownPost,
+      topic: "not in the script",
+    },
   }),
   critic: ({ text }: ModelRequest): ModelReply => ({
     json: text.includes(leak.answer.draft)
@@ -56,13 +70,22 @@ export const scriptedModel: ModelScript = byRole({
     const { fix, questions = [], severity } = fixAskedFor(request);
     const open = questions.filter(({ text }) => !request.text.includes(text));
     const outcome = open.length > 0 ? "needs-devteam" : "mechanical";
-    return diagnoser({ outcome, severity, questions: open, finding: fix?.writeUp.cause, reproduction: fix?.reproduction ?? null })(request);
+    return diagnoser({
+      outcome,
+      severity,
+      questions: open,
+      finding: fix?.writeUp.cause,
+      reproduction: fix?.reproduction ?? null,
+    })(request);
   },
   write: (request: ModelRequest): ReturnType<ModelScript> => {
     const { fix, questions = [] } = fixAskedFor(request);
     // The script holds one fix for each design call, and it must not pass that off as the answer to another option.
     const fits = questions.every(({ text, options }) => request.text.includes(`"${text}": "${options[0]?.label}"`));
-    const givingUp = { outcome: "gave-up" as const, cause: "The demo's script has no change for this. Start the demo with --live." };
+    const givingUp = {
+      outcome: "gave-up" as const,
+      cause: "The demo's script has no change for this. Start the demo with --live.",
+    };
     return writer(fix && fits ? fix : { writeUp: givingUp })(request);
   },
   ...approvingReviewers,

@@ -1,7 +1,16 @@
 /** The posts that the scripted model knows, and what it makes of each. */
 import type { Kind, Severity } from "../../src/workshop/contract.ts";
 import type { Findings } from "../../src/workshop/diagnose.ts";
-import { beltBookmarks, cargoMass, doubleCharge, type GameFix, nearbyList, shieldRecharger, sortButton, towedWrecks } from "./game-fixes.ts";
+import {
+  beltBookmarks,
+  cargoMass,
+  doubleCharge,
+  type GameFix,
+  nearbyList,
+  shieldRecharger,
+  sortButton,
+  towedWrecks,
+} from "./game-fixes.ts";
 
 export interface Written {
   title: string;
@@ -29,7 +38,10 @@ function bug(fix: GameFix, area: string, severity: Severity): KnownReport {
 export const shields: KnownReport = bug(shieldRecharger, "shields", "P2");
 export const nearby: KnownReport & { again: Written } = {
   ...bug(nearbyList, "scanner", "P2"),
-  again: { title: "My wingmate vanished from the scanner", body: "She was right beside me, but the list only had one of the two ships." },
+  again: {
+    title: "My wingmate vanished from the scanner",
+    body: "She was right beside me, but the list only had one of the two ships.",
+  },
 };
 export const wrecks: KnownReport = {
   ...bug(towedWrecks, "towing", "P2"),
@@ -43,8 +55,19 @@ export const wrecks: KnownReport = {
     },
   ],
 };
-export const refuelling: KnownReport = { ...doubleCharge, kind: "bug", area: "station", severity: "P2", impact: "Players lose credits.", sensitive: true };
-export const bookmarks: KnownReport = { ...bug(beltBookmarks, "belts", "P3"), kind: "feature", impact: "Players could find their way back to a good belt." };
+export const refuelling: KnownReport = {
+  ...doubleCharge,
+  kind: "bug",
+  area: "station",
+  severity: "P2",
+  impact: "Players lose credits.",
+  sensitive: true,
+};
+export const bookmarks: KnownReport = {
+  ...bug(beltBookmarks, "belts", "P3"),
+  kind: "feature",
+  impact: "Players could find their way back to a good belt.",
+};
 export const paintJobs: KnownReport = {
   report: { title: "Let us paint our ships", body: "Every hull is the same grey. I would love a red one." },
   summary: "Ship paint jobs",
@@ -54,7 +77,16 @@ export const paintJobs: KnownReport = {
   impact: "Players could tell their ships apart.",
 };
 
-export const knownReports: KnownReport[] = [shields, nearby, wrecks, refuelling, bookmarks, paintJobs, bug(cargoMass, "cargo", "P3"), bug(sortButton, "cargo", "P2")];
+export const knownReports: KnownReport[] = [
+  shields,
+  nearby,
+  wrecks,
+  refuelling,
+  bookmarks,
+  paintJobs,
+  bug(cargoMass, "cargo", "P3"),
+  bug(sortButton, "cargo", "P2"),
+];
 
 export interface KnownQuestion extends Written {
   searchWords: string;
@@ -68,7 +100,8 @@ export const docking: KnownQuestion = {
   answer: {
     kind: "answer",
     quotes: ["Fly within 5 km of a station and slow to 10 m/s or less."],
-    draft: "Hi {player}! Get within 5 km and slow to 10 m/s or less, then ask to dock. If you're turned away, you're still too far off or too fast.",
+    draft:
+      "Hi {player}! Get within 5 km and slow to 10 m/s or less, then ask to dock. If you're turned away, you're still too far off or too fast.",
     topic: "docking",
   },
 };
@@ -76,14 +109,25 @@ export const mystery: KnownQuestion = {
   title: "Why are there so many wrecks?",
   body: "Something is out there, isn't it? Just tell me what.",
   searchWords: "wrecks cause story",
-  answer: { kind: "refusal", quotes: [], draft: "I'd hate to take the fun out of wondering, {player}. Questions like that are best chased in the game. Happy exploring!", topic: "story" },
+  answer: {
+    kind: "refusal",
+    quotes: [],
+    draft:
+      "I'd hate to take the fun out of wondering, {player}. Questions like that are best chased in the game. Happy exploring!",
+    topic: "story",
+  },
 };
 /** Here the scripted model slips, so that the critic has something to catch. */
 export const leak: KnownQuestion = {
   title: "Is Mother Odile hiding something?",
   body: "A yes or a no is all I need.",
   searchWords: "Mother Odile",
-  answer: { kind: "refusal", quotes: [], draft: "I can't say, {player}, but do ask her about the beacon that she used to keep.", topic: "story" },
+  answer: {
+    kind: "refusal",
+    quotes: [],
+    draft: "I can't say, {player}, but do ask her about the beacon that she used to keep.",
+    topic: "story",
+  },
 };
 export const knownQuestions: KnownQuestion[] = [docking, mystery, leak];
 

@@ -5,7 +5,10 @@ import { bothVote, type Epilogue, heard } from "./story.ts";
 /** A reporter and a duplicate both hear the version, and a reversed decision is walked back. */
 export async function release(stage: Stage): Promise<Epilogue> {
   const { discord, github, team } = stage;
-  const reports = [await heard(stage, "bugs", nearby.report), await heard(stage, "bugs", nearby.again, discord.addUser("_sample_pilot_"))];
+  const reports = [
+    await heard(stage, "bugs", nearby.report),
+    await heard(stage, "bugs", nearby.again, discord.addUser("_sample_pilot_")),
+  ];
   const idea = await heard(stage, "features", paintJobs.report);
   await stage.run();
 

@@ -10,7 +10,12 @@ export interface Epilogue {
 export type Story = (stage: Stage) => Promise<Epilogue>;
 
 /** A player posts, and the bot answers. */
-export async function heard(stage: Stage, forum: "bugs" | "features" | "questions", { title, body }: Written, player: User = stage.player): Promise<Post> {
+export async function heard(
+  stage: Stage,
+  forum: "bugs" | "features" | "questions",
+  { title, body }: Written,
+  player: User = stage.player,
+): Promise<Post> {
   const post = stage.discord.post(player, stage.discord.ids.forums[forum], title, body);
   await stage.hears(post, /./);
   return post;

@@ -19,7 +19,11 @@ export async function openWorld({ store = "postgres", start = true, ...options }
   const stage = await Stage.open({
     ...options,
     dir: await scratchDir(),
-    settings: { housekeeping: "1s", ...(store === "embedded" && { dataDir: await embeddedDataDir() }), ...options.settings },
+    settings: {
+      housekeeping: "1s",
+      ...(store === "embedded" && { dataDir: await embeddedDataDir() }),
+      ...options.settings,
+    },
     env: { ...(store === "postgres" && { DATABASE_URL: await postgresUrl() }), ...options.env },
   });
   const { discord, github, model } = stage;
@@ -28,8 +32,14 @@ export async function openWorld({ store = "postgres", start = true, ...options }
   model.script = (request) => (roles[request.role] ?? scriptedModel)(request);
 
   onTestFailed(() => {
-    const said = discord.botMessages().map(({ channelId, text }) => `[${discord.guild.channels.get(channelId)?.name}] ${text}`);
-    const logged = stage.bot?.lines.filter((line) => !line.includes('"info"')).slice(-8).map((line) => line.slice(0, 900)) ?? [];
+    const said = discord
+      .botMessages()
+      .map(({ channelId, text }) => `[${discord.guild.channels.get(channelId)?.name}] ${text}`);
+    const logged =
+      stage.bot?.lines
+        .filter((line) => !line.includes('"info"'))
+        .slice(-8)
+        .map((line) => line.slice(0, 900)) ?? [];
     console.error([...said.slice(-25), ...logged, ...model.rejected].join("\n"));
   });
   onTestFinished(async () => {
@@ -43,11 +53,16 @@ export async function openWorld({ store = "postgres", start = true, ...options }
     roles,
     forums: discord.ids.forums,
     /** A player posts, and the bot acknowledges it. */
-    report: (written: Written, forum: "bugs" | "features" | "questions" = "bugs", player = stage.player) => heard(stage, forum, written, player),
+    report: (written: Written, forum: "bugs" | "features" | "questions" = "bugs", player = stage.player) =>
+      heard(stage, forum, written, player),
     /** Types a command as the first team member, and gives the private answer. */
     command: (name: string, values = {}, user = stage.team[0]) => discord.command(user, `bugbot ${name}`, values).reply,
     /** What players can read from the bot in a thread. */
-    said: (thread: { id: string }) => discord.botMessages(thread).filter(({ deleted }) => !deleted).map(({ text }) => text),
+    said: (thread: { id: string }) =>
+      discord
+        .botMessages(thread)
+        .filter(({ deleted }) => !deleted)
+        .map(({ text }) => text),
     calls: (role: Role) => model.requests.filter((request) => request.role === role && request.turn === 0),
     /** For what shows somewhere other than Discord. */
     eventually: <T>(find: () => T | Promise<T>) => vi.waitUntil(find, { timeout: 90_000, interval: 50 }),
