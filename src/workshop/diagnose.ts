@@ -73,7 +73,7 @@ export async function diagnose(job: Job, brief: Brief, wide: boolean, production
   const line = (text: string, limit: number): string => oneLine(scrub(text), limit);
   const prose = (text: string | null, limit: number): string | null => clip(scrub(text ?? "").trim(), limit) || null;
   const ran = run && runText({ ...run, command: clip(scrub(run.command), 3000), output: scrub(run.output) }, 1500);
-  const shown = ran && `The reproduction, in a clean checkout:\n${ran}`;
+  const shown = ran && `The reproduction, before any patch:\n${ran}`;
   return {
     outcome: unfounded ? "cannot-reproduce" : found.outcome,
     severity: found.severity,

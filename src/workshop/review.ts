@@ -37,6 +37,7 @@ export async function review(job: Job, order: FixOrder, draft: Draft, proof: Pro
       "The patch",
       untrusted("diff", clip(draft.patch, longestDiff)),
       draft.patch.length > longestDiff && "It is cut short here. Read the rest in the checkout.",
+      "In your checkout it is uncommitted, so HEAD is the old code. The project's checks and tests pass with it.",
     ) +
     projectText(job.settings);
   const red = section(
