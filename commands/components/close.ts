@@ -5,7 +5,7 @@ import { ticketNamed } from "../command.ts";
 
 export default {
   name: "close",
-  form: (args: string[]) =>
+  form: (args: string[]): ReturnType<typeof form> =>
     form(
       "Close the ticket",
       ["close", ...args],

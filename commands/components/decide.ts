@@ -1,6 +1,7 @@
 import { questionKey } from "../../src/team/call-cards.ts";
 import { labelOf } from "../../src/tickets/names.ts";
-import { statusOf } from "../../src/tickets/status.ts";
+import { progressOf } from "../../src/tickets/progress.ts";
+import { isOpen, statusOf } from "../../src/tickets/status.ts";
 import type { Answer, Component, Press } from "../command.ts";
 import { ticketNamed } from "../command.ts";
 
@@ -11,10 +12,12 @@ export default {
     const ticket = ticketNamed(bot, id);
     await bot.settle(ticket);
     const status = statusOf(ticket);
-    const open = status.name === "needs-decision" ? status.call.questions.find(({ decision }) => !decision) : undefined;
-    const key = open
-      ? questionKey(open.ballot)
-      : status.name === "needs-push-approval" && `push:${ticket.id}:${status.held.id}`;
+    const calls = status.name === "needs-decision" ? [status.call] : progressOf(ticket).openCalls;
+    const open = calls.flatMap(({ questions }) => questions).find(({ decision }) => !decision);
+    const key =
+      status.name === "needs-push-approval"
+        ? `push:${ticket.id}:${status.held.id}`
+        : isOpen(ticket) && open && questionKey(open.ballot);
     const link = key && (await bot.channel.linkTo(key));
     return link ? `Decide ${labelOf(ticket)} here: ${link}` : `${labelOf(ticket)} needs no decision now.`;
   },

@@ -4,7 +4,7 @@ import { clickOf } from "./vote.ts";
 
 export default {
   name: "own-option",
-  form: (args: string[]) =>
+  form: (args: string[]): ReturnType<typeof form> =>
     form(
       "Something else",
       ["own-option", ...args],

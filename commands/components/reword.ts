@@ -4,7 +4,7 @@ import { clickOf } from "./vote.ts";
 
 export default {
   name: "reword",
-  form: (args: string[]) =>
+  form: (args: string[]): ReturnType<typeof form> =>
     form(
       "Reword the question",
       ["reword", ...args],

@@ -66,27 +66,26 @@ function controlsFor(ticket: Ticket): APIButtonComponent[] {
   const status = statusOf(ticket);
   const control = (label: string, name: string): APIButtonComponent => button(label, ["control", name, ticket.id]);
   return [
-    ...(status.name === "needs-decision" || status.name === "needs-push-approval"
+    ...((isOpen(ticket) && progressOf(ticket).openCalls.length > 0) || status.name === "needs-push-approval"
       ? [button("Decide", ["decide", ticket.id], ButtonStyle.Primary)]
       : []),
     ...(canRetry(status) ? [control("Retry", "retry")] : []),
     ...(status.name === "duplicate" ? [control("Not a duplicate", "unlink")] : []),
+    ...(status.name === "on-hold" ? [control("Lift my hold", "lift-hold")] : []),
     ...(isOpen(ticket)
-      ? [
-          control(status.name === "on-hold" ? "Hold or lift" : "Hold", "hold"),
-          control("Take over", "take-over"),
-          button("Close…", ["close", ticket.id]),
-        ]
+      ? [control("Hold", "hold"), control("Take over", "take-over"), button("Close…", ["close", ticket.id])]
       : []),
   ];
 }
 
 function told(ticket: Ticket, fact: Entry, reporter: string): string {
   const who = (by: Member | null): string => by?.handle ?? "bugbot";
-  const question = ({ call, question: index }: Ballot) =>
-    callsOf(ticket).find(({ asked }) => asked.id === call)?.questions[index];
-  const option = (ballot: Ballot, index: number): string =>
-    `"${question(ballot)?.options[index]?.label}" on "${question(ballot)?.text}"`;
+  const option = (ballot: Ballot, index: number): string => {
+    // In the words that stood at the time, since the question may have been reworded.
+    const then = callsOf({ ...ticket, facts: ticket.facts.filter(({ id }) => id <= fact.id) });
+    const question = then.find(({ asked }) => asked.id === ballot.call)?.questions[ballot.question];
+    return `"${question?.options[index]?.label}" on "${question?.text}"`;
+  };
   switch (fact.type) {
     case "reported":
       return `Reported by ${reporter}. Triaged as ${fact.severity}. ${fact.impact}`;

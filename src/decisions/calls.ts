@@ -62,6 +62,15 @@ export function decisionsOf(calls: Call[]): Decision[] {
   );
 }
 
+/** The same for two decisions that chose the same option on the same wording. */
+export function answerOf({ ballot, option }: Entry<"decided">): string {
+  return `${ballot.call}.${ballot.question}.${ballot.version}=${option}`;
+}
+
+export function capLifted(ticket: Ticket): boolean {
+  return decisionsOf(callsOf(ticket)).some(({ option }) => option.effect === "lift-cap");
+}
+
 export function onHold({ votes }: OpenQuestion): boolean {
   return [...new Map(votes.map((vote) => [vote.by.id, vote.choice])).values()].includes("hold");
 }

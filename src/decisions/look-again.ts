@@ -19,8 +19,11 @@ const verdicts = z.object({
 const shortlisted = { best: 15, newest: 10 };
 const perCall = 25;
 
-/** Rule 15. Records what the team has said about this ticket, found by id, link or topic. Throws if it cannot tell. */
-export async function matchNotes(studio: Studio, ticket: Ticket, meter: Meter): Promise<void> {
+/**
+ * Rule 15. Records what the team has said about this ticket, found by id, link or topic. Throws if it cannot tell.
+ * Returns how many new messages it had to judge.
+ */
+export async function matchNotes(studio: Studio, ticket: Ticket, meter: Meter): Promise<number> {
   const { db, ledger, settings } = studio;
   const named = await db.select().from(notes).where(naming(studio, ticket));
   const ruledOut = await db.select().from(unrelatedNotes).where(eq(unrelatedNotes.ticketId, ticket.id));
@@ -61,9 +64,18 @@ export async function matchNotes(studio: Studio, ticket: Ticket, meter: Meter): 
       }
       const by = { id: note.authorId, handle: note.handle };
       const link = discordLink(settings.discord?.guild ?? "", note.channelId, note.id);
-      await ledger.record(ticket, keyOf(note), { type: "noted", noteId: note.id, stance, text: note.text, by, link });
+      await ledger.record(ticket, keyOf(note), {
+        type: "noted",
+        noteId: note.id,
+        stance,
+        text: note.text,
+        by,
+        link,
+        saidAt: note.postedAt.getTime(),
+      });
     }
   }
+  return fresh.length;
 }
 
 /** Said in one of the ticket's threads, or with its id, or with a link to its thread, issue or PR. */

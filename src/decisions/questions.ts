@@ -1,6 +1,7 @@
+import { oneLine } from "../platform/text.ts";
 import type { CallReason, Entry, Fact, Option, Ticket } from "../tickets/facts.ts";
 import { reportOf } from "../tickets/facts.ts";
-import { unheardNotes } from "../tickets/status.ts";
+import { progressOf, unheardNotes } from "../tickets/progress.ts";
 import type { Severity } from "../workshop/contract.ts";
 
 type Asked = Extract<Fact, { type: "asked" }>;
@@ -29,12 +30,16 @@ function call(reason: CallReason, about: number, context: string, text: string, 
 export function callAbout(ticket: Ticket, reason: CallReason, about: Entry): Asked {
   if (about.type === "diagnosed") {
     const { finding, failures, safePart, questions } = about.diagnosis;
-    const found = failures.length > 1 ? ` I found ${failures.length} failures: ${failures.join("; ")}` : "";
+    const found =
+      failures.length > 1 ? [`I found ${failures.length} failures:`, ...failures.map((each) => `• ${each}`)] : [];
     return {
       type: "asked",
       reason,
       about: about.id,
-      context: `I reproduced this on today's code. ${finding}${safePart ? " I will patch the part that needs no answer." : ""}${found}`,
+      context: [
+        `I reproduced this on today's code.${safePart ? " I will patch the part that needs no answer." : ""} ${finding}`,
+        ...found,
+      ].join("\n"),
       questions: questions
         .slice(0, 5)
         .map(({ text, options }) => ({ text, options: options.map((option) => ({ ...option, effect: "build" })) })),
@@ -55,28 +60,20 @@ export function callAbout(ticket: Ticket, reason: CallReason, about: Entry): Ask
   }
   if (about.type === "attempted") {
     const again: Option = { label: "Try again", impact: "Players wait for one more attempt.", effect: "build" };
-    return call(reason, about.id, about.detail, "The reviewers blocked the change three times. What now?", [
-      again,
+    return call(reason, about.id, about.detail, "The reviewers blocked the change. What now?", [again, handOver, drop]);
+  }
+  if (about.type === "noted") {
+    const progress = progressOf(ticket);
+    const others = unheardNotes(progress, 0).filter((note) => note !== about && note.stance === "objection");
+    const said = [about, ...others].map(({ by, text }) => `${by.handle} wrote: "${oneLine(text, 250)}"`);
+    const stopped =
+      progress.pull?.state === "open" ? "Its draft PR is marked as waiting." : "I pushed nothing. Any patch is kept.";
+    return call(reason, about.id, [stopped, ...said].join("\n"), "The team has spoken on this topic. What now?", [
+      { label: "Go ahead", impact: "Players get the change as it was planned.", effect: "keep" },
+      { label: "Redo it with this input", impact: "Players wait for a new attempt.", effect: "build" },
       handOver,
       drop,
     ]);
-  }
-  if (about.type === "noted") {
-    const said = unheardNotes(ticket, 0)
-      .slice(-3)
-      .map(({ by, text }) => `${by.handle} wrote: "${text.slice(0, 250)}"`);
-    return call(
-      reason,
-      about.id,
-      `I stopped before pushing. Any patch is kept. ${said.join(" ")}`,
-      "The team has spoken on this topic. What now?",
-      [
-        { label: "Go ahead", impact: "Players get the change as it was planned.", effect: "keep" },
-        { label: "Redo it with this input", impact: "Players wait for a new attempt.", effect: "build" },
-        handOver,
-        drop,
-      ],
-    );
   }
   return call(reason, about.id, reportOf(ticket).impact, "Do we build this?", [
     { label: "Accept", impact: "I build it in the next run, and tell those who asked.", effect: "build" },
@@ -84,8 +81,8 @@ export function callAbout(ticket: Ticket, reason: CallReason, about: Entry): Ask
   ]);
 }
 
-export function severityCall(about: number, asker: string, from: Severity, to: Severity): Asked {
-  return call("severity", about, `${asker} asks to lower this.`, `Lower it from ${from} to ${to}?`, [
+export function severityCall(asker: string, from: Severity, to: Severity): Asked {
+  return call("severity", 0, `${asker} asks to lower this.`, `Lower it from ${from} to ${to}?`, [
     {
       label: `Lower to ${to}`,
       impact: to < "P2" ? "It stays with people." : "I may fix it unasked, and its PR describes it.",
@@ -95,8 +92,8 @@ export function severityCall(about: number, asker: string, from: Severity, to: S
   ]);
 }
 
-export function capCall(about: number, asker: string): Asked {
-  return call("cap", about, `${asker} asks to lift the size cap for this ticket.`, "Lift the size cap?", [
+export function capCall(asker: string): Asked {
+  return call("cap", 0, `${asker} asks to lift the size cap for this ticket.`, "Lift the size cap?", [
     liftCap,
     { label: "Keep the cap", impact: "Players get a small change, or I ask again.", effect: "keep" },
   ]);

@@ -1,8 +1,16 @@
 import { UserError } from "../platform/user-error.ts";
-import { type Ballot, type Choice, every, type Fact, lastFactId, type Member, type Ticket } from "../tickets/facts.ts";
+import {
+  type Ballot,
+  type Choice,
+  currentRound,
+  type Fact,
+  lastFactId,
+  type Member,
+  type Ticket,
+} from "../tickets/facts.ts";
 import type { Ledger } from "../tickets/ledger.ts";
 import { labelOf } from "../tickets/names.ts";
-import { progressOf } from "../tickets/progress.ts";
+import { holdersOf, progressOf } from "../tickets/progress.ts";
 import { isOpen, statusOf } from "../tickets/status.ts";
 import type { Call, OpenQuestion } from "./calls.ts";
 import { recount } from "./recount.ts";
@@ -25,6 +33,10 @@ export function takesOwnOptions({ asked }: Call): boolean {
   return asked.reason !== "severity" && asked.reason !== "cap";
 }
 
+function needWords(text: string): void {
+  if (!text) throw new UserError("That was blank, so I changed nothing. Press the button again and write it out.");
+}
+
 function votesCount(ticket: Ticket): boolean {
   return isOpen(ticket) || statusOf(ticket).name === "declined";
 }
@@ -45,6 +57,7 @@ export class Voting {
 
   addOption(click: Click, text: string): Promise<void> {
     return this.#onQuestion(click, async (question, write) => {
+      needWords(text);
       const same = question.options.findIndex(({ label }) => label === text);
       if (same < 0) {
         if (question.options.length >= mostOptions)
@@ -63,9 +76,11 @@ export class Voting {
 
   reword(click: Click, text: string): Promise<void> {
     const { ticket, ballot, by } = click;
-    return this.#onQuestion(click, (_, write) =>
-      write(`reworded:${lastFactId(ticket)}`, { type: "reworded", ballot, text, by }),
-    );
+    return this.#onQuestion(click, async (question, write) => {
+      needWords(text);
+      if (text === question.text) throw new UserError("That is the same wording, so I kept the votes.");
+      await write(`reworded:${lastFactId(ticket)}`, { type: "reworded", ballot, text, by });
+    });
   }
 
   /** Catches up after a crash, or after the team list changed: someone who has left no longer counts. */
@@ -73,9 +88,9 @@ export class Voting {
     return this.#ledger.amend(ticket, async (write) => {
       if (!isOpen(ticket)) return;
       await this.#recount(ticket, write);
-      for (const hold of new Map(every(ticket.facts, "held").map((fact) => [fact.by.id, fact])).values()) {
-        if (hold.on && !this.#team.members.includes(hold.by.id))
-          await write(`lapsed:${hold.id}`, { type: "held", on: false, by: hold.by });
+      for (const by of holdersOf(currentRound(ticket))) {
+        if (!this.#team.members.includes(by.id))
+          await write(`lapsed:${lastFactId(ticket)}`, { type: "held", on: false, by });
       }
     });
   }

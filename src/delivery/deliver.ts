@@ -1,15 +1,16 @@
+import { capLifted } from "../decisions/calls.ts";
 import { matchNotes } from "../decisions/look-again.ts";
 import { ciFiles, exposure } from "../github/exposure.ts";
 import type { Meter } from "../model/meter.ts";
 import { Turns } from "../platform/turns.ts";
 import { measure } from "../proof/measure.ts";
-import { capLifted } from "../runs/briefs.ts";
 import { pausedBy } from "../studio/pause.ts";
 import type { Studio } from "../studio/studio.ts";
 import { every, type Ticket } from "../tickets/facts.ts";
 import { branchOf, labelOf } from "../tickets/names.ts";
 import { hasOpenDraft, overlapping, type Step } from "../tickets/plan.ts";
 import { progressOf } from "../tickets/progress.ts";
+import { foreignCommits } from "../tickets/status.ts";
 import { notePull } from "./follow-up.ts";
 import { provenAttempt } from "./kept-patch.ts";
 import { stepStands, whyNotLive } from "./live-ticket.ts";
@@ -48,21 +49,23 @@ export function deliver(
       return refuse(refusal?.detail ?? "The patch does not give the tree that was proved.");
 
     const head = await repository.fetchHead(settings.github.branch);
-    const reasons = step.approved ? [] : await exposed(studio, branch, head, base);
+    const already = await alreadyPushed(studio, ticket, base, tree);
+    const reasons = step.approved || already ? [] : await exposed(studio, branch, head, base);
     if (reasons.length > 0) {
       await ledger.record(ticket, `push-held:${job}`, { type: "push-held", job, reasons });
       return undefined;
     }
     const text = await describe(studio, ticket, attempt, step.attempt.partial);
-    const commit = await repository.commit({ base, patch: attempt.patch, tree, message: text.commit, date: at });
+    const commit =
+      already ?? (await repository.commit({ base, patch: attempt.patch, tree, message: text.commit, date: at }));
 
     const waits = await lookAgain(studio, ticket, step, o);
     if (waits || !stepStands(ticket, step) || pausedBy(studio)) return waits;
     o.signal?.throwIfAborted();
-    await ledger.record(ticket, `pushing:${commit}`, { type: "pushing", job, commit });
+    await ledger.record(ticket, `pushing:${job}:${commit}`, { type: "pushing", job, commit });
     const ours = every(ticket.facts, "pushing").map((fact) => fact.commit);
     const pushed = await repository.push({ to: github.pushTarget, branch, commit, defaultBranch: head.branch, ours });
-    if (pushed === "foreign-commits") return refuse("Its branch holds someone else's commits, so I left it.");
+    if (pushed === "foreign-commits") return refuse(foreignCommits);
     if (pushed !== "pushed") return refuse(`GitHub refused the push: ${pushed.rejected}`);
 
     const unsafe = attempt.risk.verdict === "UNSAFE";
@@ -78,12 +81,27 @@ export function deliver(
       labels,
       ignore,
     });
-    await ledger.amend(ticket, async (write) => {
-      await write(`pr-opened:${job}`, { type: "pr-opened", job, number: pull.number, url: pull.url, unsafe });
+    await ledger.record(ticket, `pr-opened:${job}`, {
+      type: "pr-opened",
+      job,
+      number: pull.number,
+      url: pull.url,
+      unsafe,
     });
     if (pull.state !== "open") await notePull(studio, ticket);
     return undefined;
   });
+}
+
+/**
+ * The PR's own commit, if an amendment changed nothing: "looks good" must not cause a push that dismisses approvals.
+ * On red CI a new commit is wanted even so, because it starts CI again.
+ */
+async function alreadyPushed(studio: Studio, ticket: Ticket, base: string, tree: string): Promise<string | undefined> {
+  const { pull } = progressOf(ticket);
+  if (pull?.state !== "open" || pull.seen?.ci === "red" || pull.attempt?.base !== base) return undefined;
+  if ((await provenAttempt(studio, pull.opened.job)).proof.tree !== tree) return undefined;
+  return every(ticket.facts, "pushing").findLast(({ job }) => job === pull.opened.job)?.commit;
 }
 
 /** Rules 3 and 15, at the last moment: the source, the PR and the team's channels are all read afresh. */
@@ -97,8 +115,9 @@ async function lookAgain(
   if (progressOf(ticket).pull?.state === "open") await notePull(studio, ticket);
   const notLive = await whyNotLive(studio, ticket, runId);
   if (notLive) return notLive;
-  await community.readTeamChannels();
-  await matchNotes(studio, ticket, meter);
+  // Judging takes a while, so the last thing before a push is a read that finds nothing new.
+  do await community.readTeamChannels();
+  while ((await matchNotes(studio, ticket, meter)) > 0);
 
   const other = overlapping(ledger.all(), ticket, step.attempt.files);
   if (other) return `It changes the same files as the open PR of ${labelOf(other)}.`;

@@ -1,7 +1,8 @@
+import { answerOf, callsOf, decisionsOf } from "../decisions/calls.ts";
 import { storeIfChanged } from "../intake/issues.ts";
 import { threads } from "../store/schema.ts";
 import type { Studio } from "../studio/studio.ts";
-import { every, type Fact, lastFactId, latest, type Ticket } from "../tickets/facts.ts";
+import { type Fact, lastFactId, latest, type Ticket } from "../tickets/facts.ts";
 import { issueNumberOf, pullThread } from "../tickets/names.ts";
 import { progressOf } from "../tickets/progress.ts";
 import { isOpen, statusOf } from "../tickets/status.ts";
@@ -88,11 +89,10 @@ export async function markOnGitHub({ github, marks }: Studio, ticket: Ticket): P
   await marks.set(mark, wanted.join(" ") || undefined);
 }
 
-/** The team changed its mind and decided again, and the PR still holds the old answer. */
+/** The PR holds an answer that the team has since replaced. */
 function outdatedByADecision(ticket: Ticket): boolean {
-  const pushed = progressOf(ticket).pull?.opened.id ?? 0;
-  return (
-    every(ticket.facts, "undecided").some(({ id }) => id > pushed) &&
-    ["to-fix", "to-push", "stuck"].includes(statusOf(ticket).name)
-  );
+  const { pull, decisions } = progressOf(ticket);
+  const known = ticket.facts.filter(({ id }) => id <= (pull?.attempt?.asOf ?? 0));
+  const standing = decisions.map(({ fact }) => answerOf(fact));
+  return decisionsOf(callsOf({ ...ticket, facts: known })).some(({ fact }) => !standing.includes(answerOf(fact)));
 }

@@ -49,7 +49,10 @@ export async function describe(
     `## The change\n\n${prose(writeUp.change)}`,
     decisions.length > 0 ? `## Decisions\n\n${decisions.join("\n")}` : "",
     `## Risk\n\n**${risk.verdict}.** ${prose(risk.reason)}`,
-    receipt({ ...attempt, reviews }, await spent(db, { ticketId: ticket.id })),
+    receipt(
+      { ...attempt, reviews, risk: { ...risk, reason: own(risk.reason) } },
+      await spent(db, { ticketId: ticket.id }),
+    ),
   ];
   return {
     title,

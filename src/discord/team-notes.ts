@@ -37,7 +37,7 @@ export async function storeNotes(studio: Studio, server: Server, channel: Channe
   );
   // A player chose a forum thread's title, so it must not pass for the team's words.
   const topic = server.teamChannels.includes(channel.parentId) ? storable(channel.name) : "";
-  for (const { id, author, content } of written) {
+  for (const { id, author, content, edited_timestamp: edited } of written) {
     const revision = digest(topic, content);
     const note = {
       channelId: channel.id,
@@ -46,7 +46,7 @@ export async function storeNotes(studio: Studio, server: Server, channel: Channe
       handle: author.username,
       text: maskTokens(storable(content)),
       revision,
-      postedAt: createdAt(id),
+      postedAt: edited ? new Date(edited) : createdAt(id),
     };
     if (stored.get(id) !== revision)
       await db

@@ -1,4 +1,5 @@
 import { and, eq, inArray } from "drizzle-orm";
+import { capLifted } from "../decisions/calls.ts";
 import { screen } from "../guard/guard.ts";
 import { maskTokens } from "../guard/mask.ts";
 import { handleOf, screenedPosts } from "../intake/posts.ts";
@@ -40,10 +41,6 @@ export async function briefFor({ db }: Studio, ticket: Ticket): Promise<Brief> {
 
 export function wantsWideDiagnosis(ticket: Ticket): boolean {
   return every(ticket.facts, "noted").some(({ stance }) => stance === "wider");
-}
-
-export function capLifted(ticket: Ticket): boolean {
-  return progressOf(ticket).decisions.some(({ option }) => option.effect === "lift-cap");
 }
 
 export async function fixOrderFor(

@@ -1,3 +1,4 @@
+import { capLifted } from "../decisions/calls.ts";
 import { matchNotes } from "../decisions/look-again.ts";
 import { callAbout } from "../decisions/questions.ts";
 import { deliver } from "../delivery/deliver.ts";
@@ -12,7 +13,7 @@ import { type Entry, type Fact, lastFactId, type Ticket } from "../tickets/facts
 import type { Step } from "../tickets/plan.ts";
 import { progressOf } from "../tickets/progress.ts";
 import type { Order, Result } from "../workshop/workshop.ts";
-import { briefFor, capLifted, fixOrderFor, wantsWideDiagnosis } from "./briefs.ts";
+import { briefFor, fixOrderFor, wantsWideDiagnosis } from "./briefs.ts";
 import type { Run } from "./runs.ts";
 
 /** `moved`: plan again. `rest`: try again at the next tick. A snag sets the ticket aside for this run. */
@@ -52,6 +53,11 @@ export async function perform(
   if (step.name === "to-ask") return ask(task, step);
   await matchNotes(studio, ticket, storedMeter(db, settings.limits, { runId: run.id }));
   if (!stepStands(ticket, step)) return "moved";
+  const { diagnosis } = progressOf(ticket);
+  if (step.name === "to-fix" && diagnosis?.diagnosis.reproduction && diagnosis.base !== base) {
+    const gone = await reproduceAgain(task, diagnosis);
+    if (gone || !stepStands(ticket, step)) return gone ?? "moved";
+  }
   const asOf = lastFactId(ticket);
   const order: Order =
     step.name === "to-fix"
@@ -69,19 +75,31 @@ export async function perform(
 async function ask(task: Task, step: Extract<Step, { name: "to-ask" }>): Promise<Aftermath> {
   const { studio, ticket, base, run } = task;
   const { diagnosis } = progressOf(ticket);
-  if (diagnosis && step.reason !== "objection" && (diagnosis.base !== base || diagnosis.runId !== run.id)) {
-    const { result } = await submit(task, { task: "reproduce", base, script: diagnosis.diagnosis.reproduction ?? "" });
-    if (result.type === "interrupted") return interrupted(task, result);
-    if (result.type === "attempt" && result.attempt.outcome === "baseline-red")
-      return redBaseline(run, result.attempt.detail);
-    if (result.type !== "reproduction" || !result.reproduced) {
-      await studio.ledger.record(ticket, `not-reproduced:${diagnosis.id}`, { type: "not-reproduced", base });
-      return "moved";
-    }
+  // A blocked patch was proved first, so its test is a reproduction too.
+  const shownBy = step.reason === "review-blocked" && step.about.type === "attempted" ? step.about : diagnosis;
+  const fresh = shownBy?.base === base && shownBy.runId === run.id;
+  // An objection stops the work whether or not there is a script to try.
+  if (diagnosis && !fresh && (step.reason !== "objection" || diagnosis.diagnosis.reproduction)) {
+    const gone = await reproduceAgain(task, diagnosis);
+    if (gone) return gone;
   }
   await studio.ledger.amend(ticket, async (write) => {
     if (stepStands(ticket, step)) await write(`asked:${step.about.id}`, callAbout(ticket, step.reason, step.about));
   });
+  return "moved";
+}
+
+/** Runs the diagnosis's script on today's code, which costs no model call. Gives nothing if the fault still shows. */
+async function reproduceAgain(task: Task, { id, diagnosis }: Entry<"diagnosed">): Promise<Aftermath | undefined> {
+  const { studio, ticket, base, run } = task;
+  if (diagnosis.reproduction) {
+    const { result } = await submit(task, { task: "reproduce", base, script: diagnosis.reproduction });
+    if (result.type === "interrupted") return interrupted(task, result);
+    if (result.type === "attempt" && result.attempt.outcome === "baseline-red")
+      return redBaseline(run, result.attempt.detail);
+    if (result.type === "reproduction" && result.reproduced) return undefined;
+  }
+  await studio.ledger.record(ticket, `not-reproduced:${id}`, { type: "not-reproduced", base });
   return "moved";
 }
 

@@ -5,9 +5,10 @@ import { standingVotes, type Team } from "../decisions/tally.ts";
 import { takesOwnOptions } from "../decisions/voting.ts";
 import { type Address, button, rows } from "../discord/components.ts";
 import { literal } from "../discord/escape.ts";
-import { count, oneLine } from "../platform/text.ts";
+import { clip, count, oneLine } from "../platform/text.ts";
 import { type Ballot, type Choice, reportOf, type Ticket } from "../tickets/facts.ts";
 import { labelOf } from "../tickets/names.ts";
+import { playersOf } from "../tickets/plan.ts";
 import { progressOf } from "../tickets/progress.ts";
 import { isOpen } from "../tickets/status.ts";
 import type { Message, PrivateChannel } from "./private-channel.ts";
@@ -26,11 +27,7 @@ export async function showCalls(channel: PrivateChannel, ticket: Ticket, team: T
       live || call.questions.some(({ decision, options }) => options[decision?.option ?? -1]?.effect === "decline");
     const state = call.decided ? "🟢 **Decided.**" : live ? "🔴 **Decision needed.**" : "⚪ **No longer needed.**";
     const ping = call.asked.reason === "feature" || !live ? [] : team.members.slice(0, 25);
-    const head = [
-      `${state} ${headline(ticket)}`,
-      plain(call.asked.context, 900),
-      ping.map((id) => `<@${id}>`).join(" "),
-    ];
+    const head = [`${state} ${headline(ticket)}`, ...background(ticket, call), ping.map((id) => `<@${id}>`).join(" ")];
     await channel.showThread(
       [`call:${call.asked.id}`, { content: head.join("\n").trim(), ping }],
       `${labelOf(ticket)} ${reportOf(ticket).summary}`,
@@ -40,6 +37,17 @@ export async function showCalls(channel: PrivateChannel, ticket: Ticket, team: T
       ]),
     );
   }
+}
+
+function background(ticket: Ticket, { asked }: Call): string[] {
+  const lines = asked.context.split("\n").map((line) => plain(line, 400));
+  const about = ticket.facts.find(({ id }) => id === asked.about);
+  const askers = `${count(playersOf(ticket).size, "player")} asked for it.`;
+  return [
+    clip(lines.join("\n"), 1100),
+    ...(about?.type === "noted" ? [about.link] : []),
+    ...(asked.reason === "feature" ? [askers] : []),
+  ];
 }
 
 function questionCard(ticket: Ticket, call: Call, question: OpenQuestion, team: Team, votable: boolean): Message {

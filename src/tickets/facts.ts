@@ -75,7 +75,7 @@ export type Fact =
   | {
       type: "asked";
       reason: CallReason;
-      /** The fact that raised the call. */
+      /** The fact that raised the call, or 0 when a member did. */
       about: number;
       context: string;
       questions: { text: string; options: Option[] }[];
@@ -92,6 +92,8 @@ export type Fact =
       text: string;
       by: Member;
       link: string;
+      /** When it was written or last edited, in milliseconds. The bot may hear it much later. */
+      saidAt: number;
     }
   | { type: "held"; on: boolean; by: Member }
   | { type: "retry"; by: Member | null }

@@ -1,5 +1,5 @@
 import { type Call, callsOf, type Decision, decisionsOf, onHold } from "../decisions/calls.ts";
-import { after, currentRound, type Entry, every, latest, type Ticket } from "./facts.ts";
+import { after, currentRound, type Entry, every, latest, type Member, type Ticket } from "./facts.ts";
 
 export interface PullRequest {
   opened: Entry<"pr-opened">;
@@ -31,6 +31,27 @@ export function progressOf(ticket: Ticket): Progress {
 
 export function foundAFault({ diagnosis }: Entry<"diagnosed">): boolean {
   return diagnosis.outcome === "mechanical" || diagnosis.outcome === "needs-devteam";
+}
+
+export function holdersOf(round: Entry[]): Member[] {
+  const lastWords = new Map(every(round, "held").map((fact) => [fact.by.id, fact]));
+  return [...lastWords.values()].filter(({ on }) => on).map(({ by }) => by);
+}
+
+/**
+ * The team's words since `since` that no vote has dealt with. A member's vote replaces what they said before it,
+ * or talking a question over would raise a new one every time.
+ */
+export function unheardNotes({ round, calls }: Progress, since: number): Entry<"noted">[] {
+  const putToAVote = calls.findLast(({ asked }) => asked.reason === "objection")?.asked.id ?? 0;
+  const votes = calls
+    .filter(({ asked, decided }) => decided && asked.about > 0)
+    .flatMap(({ questions }) =>
+      questions.flatMap((question) => question.votes.filter(({ choice }) => choice === question.decision?.option)),
+    );
+  return every(after(round, Math.max(since, putToAVote)), "noted").filter(
+    (note) => !votes.some(({ by, at }) => by.id === note.by.id && at.getTime() > note.saidAt),
+  );
 }
 
 function currentDiagnosis(round: Entry[]): Entry<"diagnosed"> | undefined {

@@ -15,11 +15,15 @@ export function isGrave(severity: Severity): boolean {
 /** Rule 9. A model can only raise it. One member can set it unless it is grave; then lowering takes a decision. */
 export function severityOf(ticket: Ticket, decisions: Decision[]): Severity {
   let now: Severity = "P3";
+  const whenAsked = new Map<number, Severity>();
   for (const fact of ticket.facts) {
     const said = fact.type === "diagnosed" ? fact.diagnosis.severity : "severity" in fact ? fact.severity : undefined;
     if (said && (said < now || (fact.type === "severity" && !isGrave(now)))) now = said;
-    const effect = decisions.find((decision) => decision.fact.id === fact.id)?.option.effect;
-    if (effect && isSeverity(effect)) now = effect;
+    if (fact.type === "asked") whenAsked.set(fact.id, now);
+    if (fact.type !== "decided") continue;
+    // A vote to lower a P1 says nothing about the P0 that it has since become.
+    const effect = decisions.find((decision) => decision.fact === fact)?.option.effect;
+    if (effect && isSeverity(effect) && now === whenAsked.get(fact.ballot.call)) now = effect;
   }
   return now;
 }
