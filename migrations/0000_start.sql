@@ -16,6 +16,16 @@ CREATE TABLE "facts" (
 	CONSTRAINT "facts_ticketId_key_unique" UNIQUE("ticketId","key")
 );
 --> statement-breakpoint
+CREATE TABLE "findings" (
+	"fingerprint" text PRIMARY KEY NOT NULL,
+	"runId" text NOT NULL,
+	"iteration" integer NOT NULL,
+	"finding" jsonb NOT NULL,
+	"rating" jsonb,
+	"issue" jsonb,
+	"at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "flags" (
 	"id" serial PRIMARY KEY NOT NULL,
 	"postId" text NOT NULL,

@@ -23,7 +23,7 @@ const item = z.object({
   severity: z.enum(severities),
   sensitive: z.boolean(),
 });
-const verdict = z.object({ items: z.array(item), question: z.string().nullable() });
+export const verdict = z.object({ items: z.array(item), question: z.string().nullable() });
 type Item = z.infer<typeof item>;
 
 const ticketsPerThread = 8;

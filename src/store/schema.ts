@@ -13,8 +13,9 @@ import {
   unique,
 } from "drizzle-orm/pg-core";
 import type { Role } from "../config/settings.ts";
+import type { Finding } from "../explore/finding.ts";
 import type { Fact } from "../tickets/facts.ts";
-import type { Image, Kind } from "../workshop/contract.ts";
+import type { Image, Kind, Severity } from "../workshop/contract.ts";
 
 const moment = { withTimezone: true } as const;
 
@@ -195,6 +196,17 @@ export const runs = pgTable("runs", {
   startedAt: timestamp(moment).notNull().defaultNow(),
   /** Set once the summary is out. */
   endedAt: timestamp(moment),
+});
+
+/** What autopilot found, in any run. A row without an `issue` is an intent. */
+export const findings = pgTable("findings", {
+  fingerprint: text().primaryKey(),
+  runId: text().notNull(),
+  iteration: integer().notNull(),
+  finding: jsonb().$type<Finding>().notNull(),
+  rating: jsonb().$type<{ severity: Severity; forPeople: boolean }>(),
+  issue: jsonb().$type<{ number: number; url: string }>(),
+  at: timestamp(moment).notNull().defaultNow(),
 });
 
 export const jobs = pgTable(
