@@ -1,3 +1,4 @@
+import autopilot from "./autopilot.ts";
 import close from "./close.ts";
 import type { Command, Component } from "./command.ts";
 import approvePushButton from "./components/approve-push.ts";
@@ -29,6 +30,7 @@ import ticket from "./ticket.ts";
 
 export const commands: Command[] = [
   run,
+  autopilot,
   status,
   ticket,
   pause,

@@ -1,5 +1,6 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { stringify } from "yaml";
 import { statusTags } from "../src/discord/tags.ts";
 import { packagePath } from "../src/platform/package-path.ts";
@@ -8,6 +9,7 @@ import { secretTerm } from "./script/game-fixes.ts";
 import { scriptedModel } from "./script/model.ts";
 import { type DiscordStandIn, type Message, startDiscord, type User } from "./stand-ins/discord/index.ts";
 import { type GitHubStandIn, startGitHub } from "./stand-ins/github/index.ts";
+import type { Listening } from "./stand-ins/http.ts";
 import { type ModelStandIn, startModel } from "./stand-ins/model/index.ts";
 
 type Yaml = Record<string, unknown>;
@@ -28,16 +30,19 @@ export class Stage {
   readonly discord: DiscordStandIn;
   readonly github: GitHubStandIn;
   readonly model: ModelStandIn;
+  /** The sample game's web client: autopilot's staging site. */
+  readonly site: Listening;
   readonly options: StageOptions;
   /** Sample accounts. */
   readonly team: [User, User];
   readonly player: User;
   bot: BotProcess | undefined;
 
-  private constructor(discord: DiscordStandIn, github: GitHubStandIn, model: ModelStandIn, options: StageOptions) {
+  private constructor(discord: DiscordStandIn, github: GitHubStandIn, model: ModelStandIn, site: Listening, options: StageOptions) {
     this.discord = discord;
     this.github = github;
     this.model = model;
+    this.site = site;
     this.options = options;
     this.team = [discord.addUser("sample_dev_a", { team: true }), discord.addUser("sample_dev_b", { team: true })];
     this.player = discord.addUser("sample_player");
@@ -46,7 +51,8 @@ export class Stage {
 
   static async open(options: StageOptions): Promise<Stage> {
     const github = await startGitHub({ seed: options.seed ?? packagePath("demo/game") });
-    return new Stage(await startDiscord(), github, await startModel(scriptedModel), options);
+    const game = await import(pathToFileURL(packagePath("demo/game/server.js")).href);
+    return new Stage(await startDiscord(), github, await startModel(scriptedModel), await game.serve(0), options);
   }
 
   get env(): Record<string, string | undefined> {
@@ -67,6 +73,7 @@ export class Stage {
       github: this.github.settings,
       project: { test: "node --test" },
       spoilers: { terms: [secretTerm] },
+      ...(!this.options.seed && { autopilot: { url: this.site.url, rest: "1s" } }),
       housekeeping: "2s",
       health: { port: 0 },
     };
@@ -135,7 +142,7 @@ export class Stage {
 
   async close({ keepFiles }: { keepFiles?: boolean } = {}): Promise<void> {
     await this.bot?.stop();
-    await Promise.all([this.discord.close(), this.github.close(), this.model.close()]);
+    await Promise.all([this.discord.close(), this.github.close(), this.model.close(), this.site.close()]);
     if (!keepFiles) await rm(this.options.dir, { recursive: true, force: true, maxRetries: 3 });
   }
 }

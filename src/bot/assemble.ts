@@ -1,6 +1,7 @@
 import type { Client } from "discord.js";
 import pLimit from "p-limit";
 import type { Logger } from "pino";
+import { autopilotScript } from "../autopilot/script.ts";
 import type { Config } from "../config/load.ts";
 import { Dashboard } from "../dashboard/dashboard.ts";
 import { Voting } from "../decisions/voting.ts";
@@ -13,7 +14,7 @@ import { coalesced } from "../platform/turns.ts";
 import { Runs } from "../runs/runs.ts";
 import type { Store } from "../store/store.ts";
 import { type OpenStudio, openStudio } from "../studio/open.ts";
-import type { Community } from "../studio/studio.ts";
+import type { Community, Telling } from "../studio/studio.ts";
 import { PrivateChannel } from "../team/private-channel.ts";
 import { showQuarantine } from "../team/quarantine-cards.ts";
 import { showReplyCards } from "../team/reply-cards.ts";
@@ -35,9 +36,9 @@ export async function assemble(
   const { guild } = server.settings;
   const channel = new PrivateChannel(store.db, server);
   const community: Community = {
-    async tell(key: string, text: string, { loud }: { loud?: boolean } = {}): Promise<void> {
+    async tell(key: string, text: string, { loud, files }: Telling = {}): Promise<void> {
       const ping = loud ? server.team.members.slice(0, 10) : [];
-      await channel.showOnce(key, { content: [text, ...ping.map((id) => `<@${id}>`)].join(" "), ping });
+      await channel.showOnce(key, { content: [text, ...ping.map((id) => `<@${id}>`)].join(" "), ping, files });
     },
     reread: (threadId: string): Promise<void> => bot.forums.readWhole(threadId),
     readTeamChannels: async (): Promise<void> =>
@@ -68,7 +69,7 @@ export async function assemble(
     outbox: new Outbox(studio, server, () => show("replies")),
     dashboard: new Dashboard(studio, channel, server.team, () => bot.runs.current !== undefined),
     voting: new Voting(studio.ledger, server.team),
-    runs: new Runs(studio, { run: runScript(() => bot) }),
+    runs: new Runs(studio, { run: runScript(() => bot), autopilot: autopilotScript(opened) }),
     settle: (ticket: Ticket): Promise<void> => settleById(ticket.id),
   };
 

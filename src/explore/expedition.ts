@@ -20,6 +20,8 @@ export interface Route {
   covered: string[];
   /** Bugs on file. The id is a Finding's fingerprint where there is one. */
   known: { id: string; title: string }[];
+  /** Gets each finding at once, so that an exploration that is ended early loses none. */
+  found?: (finding: Finding) => Promise<void>;
   signal: AbortSignal;
   progress?: (line: string) => void;
 }
@@ -119,7 +121,7 @@ export class Expedition {
     this.#unconfirmed.delete(title);
     const id = fingerprint(claim.check, sight);
     if (this.#isKnown(id, title)) return "It happened again, but that bug is already known. Move on.";
-    this.findings.push({
+    const finding: Finding = {
       fingerprint: id,
       title,
       url: result.url,
@@ -128,7 +130,9 @@ export class Expedition {
       expected: storable(claim.expected),
       actual: storable(claim.actual),
       screenshot: result.screenshot,
-    });
+    };
+    this.findings.push(finding);
+    await this.#route.found?.(finding);
     return `Confirmed and recorded as ${id}.`;
   }
 

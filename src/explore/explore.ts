@@ -13,7 +13,7 @@ import { steps } from "./steps.ts";
 
 const knownShown = 200;
 
-export interface ExploreOptions extends Pick<Route, "covered" | "known" | "signal" | "progress"> {
+export interface ExploreOptions extends Pick<Route, "covered" | "known" | "found" | "signal" | "progress"> {
   pool: WorkerPool;
   model: Model;
   settings: SettingsWith<"autopilot">;
@@ -37,11 +37,11 @@ export interface Exploration {
  * Throws UserError (no browser, site down, bad login file), ModelDown, OverBudget, or the abort reason.
  */
 export async function explore(options: ExploreOptions): Promise<Exploration> {
-  const { pool, model, settings, meter, covered, known, progress } = options;
+  const { pool, model, settings, meter, covered, known, found, progress } = options;
   const stop = new AbortController();
   const signal = AbortSignal.any([options.signal, stop.signal]);
   const lookout = new Lookout(model, meter);
-  const expedition = new Expedition({ autopilot: settings.autopilot, lookout, covered, known, signal, progress });
+  const expedition = new Expedition({ autopilot: settings.autopilot, lookout, covered, known, found, signal, progress });
   const oneAtATime = pLimit(1);
   const tool = <T>(
     name: string,

@@ -20,6 +20,11 @@ export type Snags = Map<number, string>;
 
 const triesAfterAnError = 2;
 
+/** Rule 10. */
+export async function haltAfterFailures({ ledger }: Studio, run: Run): Promise<void> {
+  if (failuresInARow(ledger.all(), run.id) >= failuresThatHalt) await run.end("halted", "Three fixes in a row failed.");
+}
+
 /** Does all that needs no person, most valuable first, until nothing is left or the run ends. */
 export async function dispatch(studio: Studio, run: Run, snags: Snags, scope: Scope = {}): Promise<void> {
   const { ledger, changes, settings, log } = studio;
@@ -74,12 +79,13 @@ export async function dispatch(studio: Studio, run: Run, snags: Snags, scope: Sc
   try {
     for (;;) {
       if (closing) throw closing;
-      const tickets = ledger.all();
-      if (failuresInARow(tickets, run.id) >= failuresThatHalt) await run.end("halted", "Three fixes in a row failed.");
+      await haltAfterFailures(studio, run);
       await run.checkpoint();
+      const tickets = ledger.all();
       for (const [ticket, { asOf, stop }] of inHand) if (!stillWanted(ticket, asOf)) stop.abort();
       const actions = plan(tickets, { runId: run.id, busy, skip, workers, openDrafts: settings.limits.openDrafts });
-      if (actions.length + busy.size + resting.size === 0) return;
+      // The third failure may have come in during the checkpoint, and then nothing is planned.
+      if (actions.length + busy.size + resting.size === 0) return await haltAfterFailures(studio, run);
       if (!pausedBy(studio)) actions.forEach(begin);
       await alarm.sleep(60_000);
     }

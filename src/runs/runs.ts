@@ -4,6 +4,7 @@ import { storable } from "../platform/text.ts";
 import { Turns } from "../platform/turns.ts";
 import { messageOf } from "../platform/user-error.ts";
 import { runs } from "../store/schema.ts";
+import type { Db } from "../store/store.ts";
 import type { Studio } from "../studio/studio.ts";
 
 type Row = typeof runs.$inferSelect;
@@ -13,19 +14,30 @@ export interface Script {
   work(run: Run): Promise<void>;
   /** Runs once the run has an ending, whatever it is. Must be safe to repeat. */
   wrapUp(run: Run, ending: Ending): Promise<void>;
+  /** Where a person can move the deadline: the time that they want. */
+  deadline?(run: Run): Promise<Date | undefined>;
 }
 
-/** setTimeout overflows past this. */
-const longestTimerMs = 2 ** 31 - 1;
+const clockMs = 1000;
+
+/** The run that a crash or a shutdown cut short, or that is under way. */
+export async function unfinishedRun(db: Db): Promise<Row | undefined> {
+  const [row] = await db.select().from(runs).where(isNull(runs.endedAt));
+  return row;
+}
 
 /** One stretch of work that a person started, with its deadline and budget in storage (rule 12). */
 export class Run {
   readonly row: Row;
   readonly #studio: Studio;
+  readonly #script: Script;
   readonly #stop = new AbortController();
+  readonly #turns = new Turns();
+  #suspended = false;
 
-  constructor(studio: Studio, row: Row) {
+  constructor(studio: Studio, row: Row, script: Script) {
     this.#studio = studio;
+    this.#script = script;
     this.row = row;
     if (row.ending) this.#stop.abort();
   }
@@ -49,8 +61,24 @@ export class Run {
 
   /** Called before each phase. Throws if the run is over. */
   async checkpoint(): Promise<void> {
+    if (this.#suspended) throw new Error("The bot is shutting down.");
+    this.signal.throwIfAborted();
+    await this.#turns.take("deadline", () => this.#moveDeadline());
     if (Date.now() >= this.row.deadline.getTime()) await this.end("deadline", "Its time ran out.");
     this.signal.throwIfAborted();
+  }
+
+  /** No further phase starts, but the run gets no ending, so that the next start resumes it. */
+  suspend(): void {
+    this.#suspended = true;
+  }
+
+  /** The meter goes by the stored row, on every machine. */
+  async #moveDeadline(): Promise<void> {
+    const deadline = await this.#script.deadline?.(this);
+    if (!deadline || deadline.getTime() === this.row.deadline.getTime()) return;
+    await this.#studio.db.update(runs).set({ deadline }).where(eq(runs.id, this.id));
+    this.row.deadline = deadline;
   }
 }
 
@@ -108,26 +136,28 @@ export class Runs {
   /** For shutdown: what breaks from here on is not the run's fault, and the next start resumes it. */
   suspend(): void {
     this.#suspended = true;
+    this.current?.suspend();
   }
 
   async #pickUp(): Promise<void> {
     if (this.#active || this.#suspended) return;
-    const [row] = await this.#studio.db.select().from(runs).where(isNull(runs.endedAt));
+    const row = await unfinishedRun(this.#studio.db);
     if (row) this.#conduct(row);
   }
 
   #conduct(row: Row): Run {
     const { db, log, changes, jobs } = this.#studio;
-    const run = new Run(this.#studio, row);
     const script = this.#scripts[row.kind];
-    const clock = setTimeout(
-      () => run.checkpoint().catch(() => undefined),
-      Math.min(row.deadline.getTime() - Date.now() + 20, longestTimerMs),
-    );
+    if (!script) throw new Error(`This process cannot carry on with ${row.kind} ${row.id}.`);
+    const run = new Run(this.#studio, row, script);
+    // A repeating look at the wall clock also copes with a deadline that moves, and with a machine that slept.
+    const clock = setInterval(() => run.checkpoint().catch(() => undefined), clockMs);
     const play = async (): Promise<void> => {
       try {
         await run.checkpoint();
-        await script?.work(run);
+        await script.work(run);
+        // Work that a shutdown cut short can look finished.
+        if (this.#suspended) return;
         await run.end("done", "");
       } catch (error) {
         if (this.#suspended) return;
@@ -136,7 +166,7 @@ export class Runs {
       }
       await jobs.cancelOutside(null);
       // A summary that cannot be sent must not keep every later run from starting.
-      await script?.wrapUp(run, row.ending as Ending).catch((error: unknown) => {
+      await script.wrapUp(run, row.ending as Ending).catch((error: unknown) => {
         if (this.#suspended) throw error;
         log.error({ err: error, run: run.id }, "could not report the end of the run");
       });

@@ -7,16 +7,21 @@ import { labelOf } from "../tickets/names.ts";
 import type { Snags } from "./dispatch.ts";
 import type { Ending, Run } from "./runs.ts";
 
-const openings: Record<Ending["reason"], string> = {
-  done: "🟢 **Run finished.**",
-  stopped: "🟡 **Run stopped.**",
-  deadline: "🟡 **Run ended on time.**",
-  budget: "🟡 **Run ended at its budget.**",
-  halted: "🔴 **Run halted.**",
+export const endings: Record<Ending["reason"], string> = {
+  done: "finished",
+  stopped: "stopped",
+  deadline: "ended on time",
+  budget: "ended at its budget",
+  halted: "halted",
 };
 
+export function opening(subject: string, { reason, detail }: Ending): string {
+  const light = reason === "done" ? "🟢" : reason === "halted" ? "🔴" : "🟡";
+  return `${light} **${subject} ${endings[reason]}.** ${literal(oneLine(detail, 400))}`.trimEnd();
+}
+
 /** Rule 26: one message for the whole run. */
-export async function reportRun(studio: Studio, run: Run, { reason, detail }: Ending, snags: Snags): Promise<void> {
+export async function reportRun(studio: Studio, run: Run, ending: Ending, snags: Snags): Promise<void> {
   const tickets = studio.ledger.all();
   const those = (did: (fact: Entry) => boolean): Ticket[] =>
     tickets.filter(({ facts }) => facts.some((fact) => fact.at >= run.row.startedAt && did(fact)));
@@ -52,8 +57,6 @@ export async function reportRun(studio: Studio, run: Run, { reason, detail }: En
     .slice(0, 5)
     .map((ticket) => `🟡 ${labelOf(ticket)} waits: ${literal(oneLine(snags.get(ticket.id) ?? "", 180))}`);
   const cost = `Spent ${dollars(await spent(studio.db, { runId: run.id }))} of ${dollars(run.row.budget)}.`;
-  const first = [openings[reason], literal(oneLine(detail, 400)), results.join(" ") || "Nothing new.", cost]
-    .filter(Boolean)
-    .join(" ");
-  await studio.community.tell(`run:${run.id}`, [first, ...setAside].join("\n"), { loud: reason === "halted" });
+  const first = [opening("Run", ending), results.join(" ") || "Nothing new.", cost].join(" ");
+  await studio.community.tell(`run:${run.id}`, [first, ...setAside].join("\n"), { loud: ending.reason === "halted" });
 }

@@ -1,11 +1,10 @@
 import { EventEmitter } from "node:events";
-import { isNull } from "drizzle-orm";
 import type { Logger } from "pino";
 import type { Config } from "../config/load.ts";
 import { GitHub } from "../github/github.ts";
 import { openWorkbench, type Workbench } from "../jobs/workbench.ts";
 import { Marks } from "../store/marks.ts";
-import { runs } from "../store/schema.ts";
+import { unfinishedRun } from "../runs/runs.ts";
 import type { Store } from "../store/store.ts";
 import { Ledger } from "../tickets/ledger.ts";
 import type { Changes, Community, Studio } from "./studio.ts";
@@ -32,8 +31,7 @@ export async function openStudio(
   const github = new GitHub(settings, secrets);
   const workbench = await openWorkbench({ settings, secrets, store, remote: github.upstream, log });
   const { model, repository, queue: jobs } = workbench;
-  const [unfinished] = await db.select({ id: runs.id }).from(runs).where(isNull(runs.endedAt));
-  await jobs.cancelOutside(unfinished?.id ?? null);
+  await jobs.cancelOutside((await unfinishedRun(db))?.id ?? null);
   return {
     studio: {
       settings,

@@ -1,6 +1,8 @@
 import { ModelDown } from "../model/errors.ts";
 import type { Studio } from "./studio.ts";
 
+export const bySpendLimit = "the model's spend limit";
+
 /** Who or what paused the bot. While paused it stores posts and counts votes, but spends, pushes and tells nothing. */
 export function pausedBy(studio: Studio): string | undefined {
   return studio.marks.get("paused");
@@ -26,7 +28,7 @@ export async function noteOutage(
   outageBegan.set(studio, began);
   await studio.marks.set("outage", began);
   studio.log.warn({ reason: message }, "the model is not answering");
-  if (spendLimit) await setPaused(studio, "the model's spend limit");
+  if (spendLimit) await setPaused(studio, bySpendLimit);
   studio.changes.emit("state");
   await studio.community.tell(
     `outage:${began}:${spendLimit}`,

@@ -22,10 +22,15 @@ export interface Changes {
   tick: [];
 }
 
+export interface Telling {
+  loud?: boolean;
+  files?: { name: string; text: string }[];
+}
+
 /** How the pipeline reaches people: through Discord, or through the terminal when there is none. */
 export interface Community {
   /** Says this to the team, once for each key. */
-  tell(key: string, text: string, options?: { loud?: boolean }): Promise<void>;
+  tell(key: string, text: string, options?: Telling): Promise<void>;
   /** Stores a forum thread as it is at this moment. */
   reread(threadId: string): Promise<void>;
   /** Stores what is new in the team's channels. Throws if any of them cannot be read. */
