@@ -38,7 +38,13 @@ export class Stage {
   readonly player: User;
   bot: BotProcess | undefined;
 
-  private constructor(discord: DiscordStandIn, github: GitHubStandIn, model: ModelStandIn, site: Listening, options: StageOptions) {
+  private constructor(
+    discord: DiscordStandIn,
+    github: GitHubStandIn,
+    model: ModelStandIn,
+    site: Listening,
+    options: StageOptions,
+  ) {
     this.discord = discord;
     this.github = github;
     this.model = model;

@@ -26,7 +26,8 @@ export function closingDigest(
   iteration: Iteration | undefined,
   { ending, offer, folder }: { ending: Ending; offer: Offer; folder: string },
 ): Digest {
-  const offered = "url" in offer ? `[Draft PR](${offer.url})` : `No PR for them. ${literal(oneLine(offer.whyNot, 150))}`;
+  const offered =
+    "url" in offer ? `[Draft PR](${offer.url})` : `No PR for them. ${literal(oneLine(offer.whyNot, 150))}`;
   const head = [
     `${opening("Autopilot", ending)} ${totalsLine(account.totals, account.run.budget)}`,
     `Notes: \`${folder}\`. ${offered}`,

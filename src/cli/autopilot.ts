@@ -37,7 +37,8 @@ export default async function autopilot(options: { config?: string }, duration: 
   const runs = new Runs(studio, { autopilot: autopilotScript(opened) });
   const { run, joined } = await runs.start("autopilot", "the terminal", ms);
   studio.changes.on("state", () => {
-    if (pausedBy(studio)) void run.end("halted", "The model account is at its spend limit. Raise it, then start again.");
+    if (pausedBy(studio))
+      void run.end("halted", "The model account is at its spend limit. Raise it, then start again.");
   });
   // The next Ctrl-C finds no listener, and ends the process at once.
   for (const signal of ["SIGINT", "SIGTERM"])

@@ -46,7 +46,10 @@ command("prove", "check that a patch's tests fail without its fix and pass with 
   .requiredOption("--patch <file>", "a patch against HEAD")
   .option("--feature", "use the feature size cap")
   .option("--json", "print the result as JSON");
-command("autopilot <duration>", "explore the staging site, file what is broken and fix the small things, such as for 2h");
+command(
+  "autopilot <duration>",
+  "explore the staging site, file what is broken and fix the small things, such as for 2h",
+);
 command("worker", "carry out the bot's jobs on this machine, from a shared PostgreSQL server").option(
   "--workers <number>",
   "how many at once (default: the workers setting)",

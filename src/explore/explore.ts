@@ -41,7 +41,15 @@ export async function explore(options: ExploreOptions): Promise<Exploration> {
   const stop = new AbortController();
   const signal = AbortSignal.any([options.signal, stop.signal]);
   const lookout = new Lookout(model, meter);
-  const expedition = new Expedition({ autopilot: settings.autopilot, lookout, covered, known, found, signal, progress });
+  const expedition = new Expedition({
+    autopilot: settings.autopilot,
+    lookout,
+    covered,
+    known,
+    found,
+    signal,
+    progress,
+  });
   const oneAtATime = pLimit(1);
   const tool = <T>(
     name: string,
