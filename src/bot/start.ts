@@ -6,9 +6,11 @@ import { type Chime, startClock } from "../clock/clock.ts";
 import { milliseconds } from "../config/duration.ts";
 import { needSecret } from "../config/secrets.ts";
 import { ensureStatusTags } from "../discord/tags.ts";
+import { unlessAborted } from "../platform/abort.ts";
 import { coalesced } from "../platform/turns.ts";
 import { messageOf, UserError } from "../platform/user-error.ts";
 import { expire } from "../privacy/erase.ts";
+import { stopIfLoginsRunOut } from "../setup/login-quota.ts";
 import type { Store } from "../store/store.ts";
 import { pausedBy } from "../studio/pause.ts";
 import { latest } from "../tickets/facts.ts";
@@ -38,12 +40,16 @@ function createClient({ settings }: BotConfig): Client {
   });
 }
 
-/** Connects a bot that leads its store. `fail` is called if Discord ends the connection for good. */
+/**
+ * Connects a bot that leads its store. `fail` is called if Discord ends the connection for good.
+ * If `signal` aborts first, all that was opened is closed again.
+ */
 export async function startBot(
   config: BotConfig,
   store: Store,
   log: Logger,
   fail: (error: Error) => void,
+  signal: AbortSignal,
 ): Promise<Running> {
   const { settings, secrets } = config;
   const token = needSecret(secrets, "DISCORD_TOKEN");
@@ -67,26 +73,36 @@ export async function startBot(
     { name: "retention", when: "1h", ring: sweep },
     ...(settings.schedule ? [{ name: "schedule", when: settings.schedule, ring: scheduled }] : []),
   ];
-  const clock = await startClock(chimes);
+  let clock: Awaited<ReturnType<typeof startClock>> | undefined;
   const stop = async (): Promise<void> => {
     runs.suspend();
-    await clock.stop();
+    await clock?.stop();
     await client.destroy();
     await workbench.close();
   };
 
   listen(bot, fail);
-  const ready = new Promise((resolve) => client.once("clientReady", resolve));
-  try {
+  const connect = async (): Promise<void> => {
+    const ready = new Promise((resolve) => client.once("clientReady", resolve));
     await client.login(token).catch((error: unknown) => {
       throw new UserError(`Discord refused the login: ${messageOf(error)}. Run \`bugbot doctor\`.`);
     });
     await ready;
-    await registerCommands(bot);
+    await registerCommands(bot).catch((error: unknown) => {
+      throw new UserError(`Discord refused the slash commands: ${messageOf(error)}. Run \`bugbot doctor\`.`);
+    });
+  };
+  try {
+    clock = await startClock(chimes);
+    signal.throwIfAborted();
+    await unlessAborted(connect(), signal);
   } catch (error) {
     await stop();
     throw error;
   }
+  // discord.js logs in afresh whenever Discord drops its session, without looking at the quota.
+  client.on("shardReady", () => bot.background("check the login quota", stopIfLoginsRunOut(client.rest, fail)));
+  bot.background("create the labels", studio.github.ensureLabels());
   bot.background("add the status tags", ensureStatusTags(bot.server));
   // The team list may have changed since these votes were counted.
   const voted = studio.ledger.all().filter((ticket) => isOpen(ticket) && latest(ticket.facts, "asked", "held"));

@@ -29,6 +29,26 @@ program
   .option("--config <file>", "the settings file (default: bugbot.yaml)")
   .showHelpAfterError("Run `bugbot help` to see the commands.");
 
+command("init", "set bugbot up, step by step; safe to run again")
+  .option("--yes", "ask nothing: take flags, then suggestions; secrets come from the environment or .env")
+  .option("--create", "create missing forums, tags, labels and the private channel")
+  .option("--guild <id>", "the Discord server")
+  .option("--bugs <forum>", "the bug forum's name or id, or none")
+  .option("--features <forum>", "the feature forum's name or id, or none")
+  .option("--questions <forum>", "the question forum's name or id, or none")
+  .option("--bot-channel <channel>", "the private channel's name or id")
+  .option("--team-channels <channels...>", "names or ids of the channels where the team talks")
+  .option("--team <members...>", "the team's Discord usernames or ids")
+  .option("--repo <repo>", "the GitHub repository, as owner/name or its URL")
+  .option("--fork <repo>", "push to this fork")
+  .option("--app-id <id>", "sign in as this GitHub App, with GITHUB_APP_KEY")
+  .option("--setup <command>", "installs the project's dependencies")
+  .option("--checks <commands...>", "run before the tests")
+  .option("--test <command>", "runs the project's tests")
+  .option("--discord-url <url>", "Discord's API")
+  .option("--github-url <url>", "GitHub's API, such as https://HOST/api/v3")
+  .option("--model-url <url>", "the model's API");
+command("doctor", "check the set-up, and say how to mend what is wrong");
 command("start", "run the bot");
 command("demo", "run the whole bot on stand-ins for Discord, GitHub and the model")
   .option("--story <name>", "play one story: fix, design-call, questions, release or autopilot")

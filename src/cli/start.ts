@@ -1,36 +1,19 @@
-import { startBot } from "../bot/start.ts";
-import { loadConfig } from "../config/load.ts";
-import { needSecret } from "../config/secrets.ts";
-import { createLog } from "../platform/log.ts";
-import { UserError } from "../platform/user-error.ts";
-import { openStore } from "../store/store.ts";
+/** systemd and Compose, as deploy/ sets them up, wait 30 seconds before they kill. */
+const shutdownMs = 25_000;
 
 export default async function start(options: { config?: string }): Promise<never> {
-  const config = loadConfig(options.config, ["discord", "team", "github", "project"]);
-  const { settings, secrets } = config;
-  needSecret(secrets, "DISCORD_TOKEN");
-  needSecret(secrets, "ANTHROPIC_API_KEY");
-  const log = createLog(settings, secrets);
-  const store = await openStore(settings, secrets);
-
-  let end: (failure?: Error) => void = () => undefined;
-  const ended = new Promise<Error | undefined>((resolve) => {
-    end = resolve;
-  });
-  await store.lead({
-    onWaiting: () => log.info("another bot leads this database; waiting as its standby"),
-    onLost: () =>
-      end(new UserError("Another bot may have taken over this database, so this one stopped. Start it again.")),
-  });
-  const running = await startBot(config, store, log, end);
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => end());
-  log.info("bugbot is running");
-
-  const failure = await ended;
-  log.info("shutting down");
-  await running.stop();
-  await store.close();
-  if (failure) throw failure;
+  const stop = new AbortController();
+  const onSignal = (): void => {
+    stop.abort();
+    setTimeout(() => {
+      console.error("bugbot: The shutdown took too long, so it was cut short. The next start finishes its work.");
+      process.exit(1);
+    }, shutdownMs);
+  };
+  // Not `once`: under npm a Ctrl-C arrives twice, and the second would kill the process.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, onSignal);
+  // Loaded only now, since that takes long enough for a signal to arrive.
+  const { serve } = await import("../setup/serve.ts");
   // Requests in flight would keep the process alive, and all of them are safe to cut short.
-  process.exit(0);
+  process.exit(await serve(options.config, stop.signal));
 }

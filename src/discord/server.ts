@@ -65,6 +65,10 @@ export class Server {
   /** Rule 20. */
   botChannelIsPrivate(): boolean {
     const channel = this.channel(this.settings.botChannel);
-    return channel?.permissionsFor(channel.guild.roles.everyone).has(PermissionFlagsBits.ViewChannel) === false;
+    return channel !== undefined && isPrivate(channel);
   }
+}
+
+export function isPrivate(channel: GuildBasedChannel): boolean {
+  return channel.permissionsFor(channel.guild.roles.everyone)?.has(PermissionFlagsBits.ViewChannel) === false;
 }

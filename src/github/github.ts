@@ -5,10 +5,10 @@ import { Api, pageSize } from "./api.ts";
 import { type Ci, ci, ciLog } from "./ci.ts";
 import { comment, type Feedback, feedback } from "./comments.ts";
 import { fileIssue, type Issue, issue, issuesSince, type NewIssue } from "./issues.ts";
-import { ensureLabels, setLabel } from "./labels.ts";
+import { ensureLabels, missingLabels, setLabel } from "./labels.ts";
 import { canMerge, defaultWorkflowWrites, type MergePower } from "./protection.ts";
 import { type Draft, ensureDraft, type Pull, pull } from "./pulls.ts";
-import { remoteOf } from "./remote.ts";
+import { acceptsPushes, remoteOf } from "./remote.ts";
 
 export { GitHubDown, GitHubRefused } from "./errors.ts";
 export { BranchTaken } from "./pulls.ts";
@@ -86,6 +86,10 @@ export class GitHub {
     return comment(this.#api, number, o);
   }
 
+  async missingLabels(): Promise<string[]> {
+    return (await missingLabels(this.#api)).map(({ name }) => name);
+  }
+
   ensureLabels(): Promise<void> {
     return ensureLabels(this.#api);
   }
@@ -100,6 +104,17 @@ export class GitHub {
       )
       .reverse()
       .sort((a, b) => a.publishedAt.localeCompare(b.publishedAt));
+  }
+
+  /** Throws if the issues or the pull requests are closed to the bot. GitHub has no way to try a write. */
+  async tryReading(): Promise<void> {
+    const { octokit, where } = this.#api;
+    await octokit.issues.listForRepo({ ...where, per_page: 1 });
+    await octokit.pulls.list({ ...where, per_page: 1 });
+  }
+
+  canPush(): Promise<boolean> {
+    return acceptsPushes(this.pushTarget);
   }
 
   canMerge(branch: string): Promise<MergePower> {

@@ -13,12 +13,16 @@ export function labelNames(labels: (string | { name?: string })[]): string[] {
   return labels.map((label) => (typeof label === "string" ? label : (label.name ?? "")).toLowerCase());
 }
 
-export async function ensureLabels(api: Api): Promise<void> {
-  const { octokit, where } = api;
+export async function missingLabels({ octokit, where }: Api): Promise<typeof ownLabels> {
   const present = labelNames(
     await octokit.paginate(octokit.issues.listLabelsForRepo, { ...where, per_page: pageSize }),
   );
-  for (const label of ownLabels.filter(({ name }) => !present.includes(name))) {
+  return ownLabels.filter(({ name }) => !present.includes(name));
+}
+
+export async function ensureLabels(api: Api): Promise<void> {
+  const { octokit, where } = api;
+  for (const label of await missingLabels(api)) {
     // 422: someone else made it meanwhile.
     await unlessRefused(octokit.issues.createLabel({ ...where, ...label }), [422], null);
   }
