@@ -11,7 +11,7 @@ import { buttonFor, headline, type Light, lightOf, type Scene, standing } from "
 
 const lights: Light[] = ["🔴", "🟡", "🟢"];
 const nothing: Record<Light, string> = {
-  "🔴": "Nothing needs you.",
+  "🔴": "Nothing to decide.",
   "🟡": "Nothing in progress.",
   "🟢": "Nothing finished this week.",
 };
