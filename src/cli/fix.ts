@@ -76,7 +76,13 @@ async function carry(
   if (stop) return stop;
 
   const reports = [{ author: "a user", text, images: [] }];
-  const brief: Brief = { kind: "bug", summary: oneLine(text.trim().split("\n")[0] ?? "", 100), reports, decisions: [], guidance: [] };
+  const brief: Brief = {
+    kind: "bug",
+    summary: oneLine(text.trim().split("\n")[0] ?? "", 100),
+    reports,
+    decisions: [],
+    guidance: [],
+  };
   const diagnosed = await workshop.carryOut({ task: "diagnose", base, brief, wide: false }, controls);
   if (diagnosed.type !== "diagnosis" || !fixable(diagnosed.diagnosis)) return endingOf(diagnosed);
   const { diagnosis } = diagnosed;

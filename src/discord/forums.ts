@@ -2,6 +2,7 @@ import { Routes } from "discord.js";
 import { inArray, sql } from "drizzle-orm";
 import pLimit from "p-limit";
 import { coalesced, Turns } from "../platform/turns.ts";
+import { messageOf } from "../platform/user-error.ts";
 import { threads } from "../store/schema.ts";
 import type { Studio } from "../studio/studio.ts";
 import { onDiscord } from "../tickets/names.ts";
@@ -11,6 +12,8 @@ import { activeThreads, archivedThreads, type Channel, createdAt } from "./read.
 import type { Server } from "./server.ts";
 
 const batch = 500;
+/** Discord can drop an event even while connected, so the forums are listed this often anyway. */
+const listEveryMs = 900_000;
 
 /** Keeps the store in step with the forums. It reads only what changed, calls no model and says nothing. */
 export class Forums {
@@ -19,6 +22,8 @@ export class Forums {
   readonly #turns = new Turns();
   /** Threads that could not be read yet. A restart forgets them, but then their hints still differ. */
   readonly #behind = new Set<string>();
+  /** The first listing comes with the gateway session. */
+  #listAgainAt = Infinity;
 
   constructor(studio: Studio, server: Server) {
     this.#studio = studio;
@@ -34,16 +39,19 @@ export class Forums {
   }
 
   async catchUp(): Promise<void> {
+    if (Date.now() >= this.#listAgainAt) await this.reconcile();
     await this.#readEach([...this.#behind]);
   }
 
   /** Returns the server's active threads, which the team's channels need too. */
   async reconcile(): Promise<Channel[]> {
     const { marks } = this.#studio;
-    const { rest, settings, forums } = this.#server;
+    const { rest, settings } = this.#server;
+    this.#listAgainAt = 0;
+    const forums = await this.#readable();
     const before = await activeThreads(rest, settings.guild);
     const archives = new Map<string, Channel[]>();
-    for (const [, id] of forums) {
+    for (const id of forums) {
       archives.set(id, await archivedThreads(rest, Routes.channelThreads(id, "public"), marks.get(`archived:${id}`)));
     }
     // A thread can move from one list to the other while they are being read.
@@ -53,17 +61,35 @@ export class Forums {
         [...before, ...[...archives.values()].flat(), ...active].map((thread) => [thread.id, thread]),
       ).values(),
     ];
-    const ours = listed.filter((thread) => this.#server.forumOf(thread.parentId));
+    const ours = listed.filter((thread) => forums.includes(thread.parentId));
 
     for (let from = 0; from < ours.length; from += batch)
       await this.#readEach(await this.#changedAmong(ours.slice(from, from + batch)));
-    await this.#readEach(await this.#vanished(ours));
+    const complete = forums.length === this.#server.forums.length;
+    if (complete) await this.#readEach(await this.#vanished(ours));
     for (const [id, [newest]] of archives) {
       // The cursor must not pass a thread that is still unread.
       if (newest && !archives.get(id)?.some((thread) => this.#behind.has(thread.id)))
         await marks.set(`archived:${id}`, newest.archivedAt);
     }
+    if (complete) this.#listAgainAt = Date.now() + listEveryMs;
     return active;
+  }
+
+  /** A forum that the bot has lost is left as it was last seen, and the team is told once a day. */
+  async #readable(): Promise<string[]> {
+    const readable: string[] = [];
+    for (const [, id] of this.#server.forums) {
+      try {
+        this.#server.needHistory(id);
+        readable.push(id);
+      } catch (error) {
+        const key = `unreadable:${id}:${new Date().toISOString().slice(0, 10)}`;
+        await this.#studio.community.tell(key, `🔴 ${messageOf(error)}`).catch(() => undefined);
+        this.#studio.log.warn({ forum: id }, messageOf(error));
+      }
+    }
+    return readable;
   }
 
   /** Threads with nothing since the first start are the backlog. They are counted, not read. */

@@ -16,7 +16,11 @@ describe.each(drivers)("on the %s store", (store) => {
     const retracted = discord.say(player, repeated, "Never mind my address, 12 Canary Lane.");
     discord.delete(retracted);
     const sending = { method: "POST", path: new RegExp(`${repeated.id}/messages`) };
-    const slowDown = { status: 429, headers: { "retry-after": "0.1" }, body: { message: "Slow down", retry_after: 0.1, global: false } };
+    const slowDown = {
+      status: 429,
+      headers: { "retry-after": "0.1" },
+      body: { message: "Slow down", retry_after: 0.1, global: false },
+    };
     discord.faults.add({ ...sending, when: "before", respond: slowDown });
     discord.faults.add({ ...sending, when: "after", times: 4, respond: { status: 502 } });
     held.release({ reversed: true, twice: true });
@@ -32,7 +36,9 @@ describe.each(drivers)("on the %s store", (store) => {
 
     // Threads are locked, archived and deleted while the model is thinking.
     const thinking = world.stall("triage");
-    const [locked, archived, deleted] = [docking, mystery, wrecks.report].map((written) => post(forums.questions, written));
+    const [locked, archived, deleted] = [docking, mystery, wrecks.report].map((written) =>
+      post(forums.questions, written),
+    );
     await world.eventually(() => world.calls("triage").length === 5);
     discord.lock(locked);
     discord.archive(archived);
@@ -52,13 +58,19 @@ describe.each(drivers)("on the %s store", (store) => {
     // Permissions go and come back. Discord then lists no messages, which must not read as "all deleted".
     discord.setPermissions({ channel: forums.bugs, deny: ["ReadMessageHistory"] });
     expect((await world.run()).text).toMatch(/Nothing new.*B-1 waits: I cannot read/s);
+    await world.card(/^🔴 I cannot read <#\d+>\. Give me/);
     discord.setPermissions({ channel: forums.bugs, allow: ["ReadMessageHistory"] });
     expect((await world.run()).text).toContain("2 draft PRs (B-1, B-2)");
-    const briefs = world.calls("write").map(({ text }) => text).join();
+    const briefs = world
+      .calls("write")
+      .map(({ text }) => text)
+      .join();
     expect(briefs).toContain(shields.report.body);
     expect(briefs).toContain("fly abreast");
 
-    expect([repeated, early, locked, archived, inTheGap].map((thread) => world.said(thread).length)).toEqual([2, 2, 0, 1, 1]);
+    expect([repeated, early, locked, archived, inTheGap].map((thread) => world.said(thread).length)).toEqual([
+      2, 2, 0, 1, 1,
+    ]);
     expect(world.privateMessages().filter(({ text, deleted }) => !deleted && text.includes("📚"))).toHaveLength(1);
   });
 
@@ -85,7 +97,9 @@ describe.each(drivers)("on the %s store", (store) => {
     const limit = await world.card(/at its spend limit, so I paused/);
     expect(limit.pinged).toEqual(world.team.map(({ id }) => id));
     await world.card(/Paused by the model's spend limit/);
-    expect(world.privateMessages().filter(({ text }) => text.includes("Work waits, and nothing is lost"))).toHaveLength(1);
+    expect(world.privateMessages().filter(({ text }) => text.includes("Work waits, and nothing is lost"))).toHaveLength(
+      1,
+    );
 
     failing("write", "max-tokens", "broken-stream");
     const reviewing = world.stall("adversary");
@@ -93,7 +107,11 @@ describe.each(drivers)("on the %s store", (store) => {
     await reviewing.reached;
     const moved = await github.commit({ "docs/news.md": "# News\n" });
     github.expireAppTokens();
-    const secondary = { status: 403, headers: { "retry-after": "1" }, body: { message: "You have exceeded a secondary rate limit." } };
+    const secondary = {
+      status: 403,
+      headers: { "retry-after": "1" },
+      body: { message: "You have exceeded a secondary rate limit." },
+    };
     github.faults.add({ method: "POST", path: /\/pulls$/, when: "before", respond: secondary });
     github.faults.add({ method: "POST", path: /\/pulls$/, when: "after", respond: { status: 502 } });
     reviewing.release();

@@ -9,7 +9,9 @@ test("the backlog is counted in silence, and a quiet reconcile costs the same ho
   const { discord, github, player, forums } = world;
   const old = Array.from({ length: 330 }, (_, index) => {
     const at = daysAgo(400 - index);
-    const post = discord.post(player, Object.values(forums)[index % 3], `Old post ${index}`, shields.report.title, { at });
+    const post = discord.post(player, Object.values(forums)[index % 3], `Old post ${index}`, shields.report.title, {
+      at,
+    });
     if (index < 300) discord.archive(post, { at });
     return post;
   });
@@ -17,7 +19,9 @@ test("the backlog is counted in silence, and a quiet reconcile costs the same ho
   await world.start();
 
   const tally = async () => (await discord.click(world.team[0], await world.command("status"), "More").reply).text;
-  expect(await tally()).toContain("Bug posts: 110. Feature posts: 110. Questions: 110. Open issues: 1. Untouched backlog: 330.");
+  expect(await tally()).toContain(
+    "Bug posts: 110. Feature posts: 110. Questions: 110. Open issues: 1. Untouched backlog: 330.",
+  );
   await world.run();
   const before = discord.requests.length;
   await world.run();
@@ -63,14 +67,22 @@ test("rule 20: reconcile says nothing to players, and reaches the same state wit
   discord.holdEvents();
   const post = discord.post(player, forums.bugs, shields.report.title, shields.report.body);
   const board = await world.card(/📚/);
-  const drawing = discord.faults.add({ method: "PATCH", path: new RegExp(board.id), when: "after", times: 99, respond: "hold" });
+  const drawing = discord.faults.add({
+    method: "PATCH",
+    path: new RegExp(board.id),
+    when: "after",
+    times: 99,
+    respond: "hold",
+  });
   const summary = world.run();
   await drawing.hit;
   await world.eventually(() => discord.requests.some(({ path }) => path.includes(`${post.id}/messages`)));
   // The housekeeping tick takes the post in, but the run has not shown its dashboard yet.
   await world.eventually(() => world.calls("triage").length > 0);
   await world.command("ticket", { ticket: "B-1" });
-  await world.eventually(async () => (await world.command("ticket", { ticket: "B-1" })).text.includes("Public message"));
+  await world.eventually(async () =>
+    (await world.command("ticket", { ticket: "B-1" })).text.includes("Public message"),
+  );
   await world.until(() => discord.tagNames(post).length > 0);
   expect(world.said(post)).toEqual([]);
 
