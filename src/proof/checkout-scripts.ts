@@ -12,8 +12,11 @@ export const beforeSetup = `git config core.checkStat minimal && git config core
 export const afterSetup = `chmod -R u+rX . ~ && git reset --quiet --hard "$BUGBOT_BASE" &&
   strays=$(${listStrays}) && echo "$strays" >>.git/info/exclude`;
 
-/** Standard input holds more gitignore lines. */
-export const copyBase = `cp -a --reflink=auto "$BUGBOT_FROM/project" "$BUGBOT_FROM/home" /sandbox/ && cat >>.git/info/exclude`;
+/** `strays` is more gitignore lines. They hold names that the project's tests chose, so the shell never sees them. */
+export function copyBase(strays: string): string {
+  return `cp -a --reflink=auto "$BUGBOT_FROM/project" "$BUGBOT_FROM/home" /sandbox/ &&
+    base64 -d <<<'${Buffer.from(strays).toString("base64")}' >>.git/info/exclude`;
+}
 
 /** Standard input holds a pack. The changes stay unstaged, so that `git diff` shows them, new files too. */
 export function becomeTree(tree: string): string {

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readFile, rename, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { SettingsWith } from "../config/settings.ts";
+import { digest } from "../platform/digest.ts";
 import { UserError } from "../platform/user-error.ts";
 import type { Repository } from "../repository/repository.ts";
 import { BadPatch } from "../repository/trees.ts";
@@ -87,9 +87,8 @@ export class Checkouts {
     try {
       const spec = this.#spec(base, dir);
       const copier = { ...spec, read: [...spec.read, from], env: { ...spec.env, BUGBOT_FROM: from } };
-      await this.#chore(copier, copyBase, { stdin: strays, signal });
-      if (tree)
-        await this.#chore(spec, becomeTree(tree), { stdin: await this.repository.trees.pack(base, tree), signal });
+      const script = tree ? `${copyBase(strays)} && ${becomeTree(tree)}` : copyBase(strays);
+      await this.#chore(copier, script, { stdin: tree && (await this.repository.trees.pack(base, tree)), signal });
       return { spec, applied: !o.patch || tree !== undefined, dispose };
     } catch (error) {
       await dispose();
@@ -117,7 +116,7 @@ export class Checkouts {
         if (!existsSync(ready)) throw error;
       });
     } finally {
-      await removeTree(dir);
+      if (existsSync(dir)) await removeTree(dir);
     }
   }
 
@@ -183,15 +182,11 @@ export class Checkouts {
 
   #baseDir(base: string): string {
     const { project, sandbox } = this.settings;
-    return this.#folders.base(digest([base, project.setup, sandbox, process.version]));
+    return this.#folders.base(digest(base, project.setup, sandbox, process.version));
   }
 
   #greenFile(base: string): string {
     const { checks, test, testTimeoutSeconds } = this.settings.project;
-    return join(this.#baseDir(base), `green-${digest([checks, test, testTimeoutSeconds])}.json`);
+    return join(this.#baseDir(base), `green-${digest(checks, test, testTimeoutSeconds)}.json`);
   }
-}
-
-function digest(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 20);
 }

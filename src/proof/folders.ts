@@ -1,7 +1,8 @@
+import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, rename, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { execa } from "execa";
+import { promisify } from "node:util";
 import { writable } from "../sandbox/spec.ts";
 
 const basesKept = 3;
@@ -56,9 +57,8 @@ export class Folders {
 
 /** Neither program follows a link below `dir`. Go, for one, leaves read-only folders behind. */
 export async function removeTree(dir: string): Promise<void> {
-  if (!(await execa("rm", ["-rf", "--", dir], { reject: false, stdio: "ignore" })).failed) return;
-  await execa("chmod", ["-R", "u+rwX", "--", dir], { reject: false, stdio: "ignore" });
-  await execa("rm", ["-rf", "--", dir]);
+  const script = 'rm -rf -- "$1" 2>/dev/null || { chmod -R u+rwX -- "$1" 2>/dev/null; rm -rf -- "$1"; }';
+  await promisify(execFile)("sh", ["-c", script, "sh", dir]);
 }
 
 /** A process's id and start time. The id alone repeats, in a container at every start. */

@@ -1,4 +1,5 @@
-import { execa } from "execa";
+import { type ExecFileException, execFile } from "node:child_process";
+import { promisify } from "node:util";
 
 export interface Remote {
   /** http(s), or a local path. */
@@ -25,6 +26,7 @@ export class GitFailed extends Error {
   }
 }
 
+const mostOutputBytes = 100e6;
 const passedOn = /^(PATH|(https?|all|no)_proxy|GIT_SSL_CA(INFO|PATH)|SSL_CERT_(FILE|DIR))$/i;
 const config = {
   "core.hooksPath": "/dev/null",
@@ -43,14 +45,11 @@ export async function gitBytes(cwd: string, args: string[], { input, env, remote
   const settings = Object.entries(config);
   // In the environment, because other users can read a process's arguments.
   if (remote?.authorization) settings.push(["http.extraHeader", `Authorization: ${await remote.authorization()}`]);
-  const result = await execa("git", args, {
+  const running = promisify(execFile)("git", args, {
     cwd,
-    input: input ?? "",
     encoding: "buffer",
-    stripFinalNewline: false,
-    reject: false,
+    maxBuffer: mostOutputBytes,
     timeout: 30 * 60_000,
-    extendEnv: false,
     env: {
       ...Object.fromEntries(Object.entries(process.env).filter(([name]) => passedOn.test(name))),
       ...Object.fromEntries(
@@ -68,10 +67,12 @@ export async function gitBytes(cwd: string, args: string[], { input, env, remote
       ...env,
     },
   });
-  const stdout = Buffer.from(result.stdout ?? []);
-  if (!result.failed) return stdout;
-  const stderr = Buffer.from(result.stderr ?? []).toString();
-  throw new GitFailed(args[0] ?? "", stdout.toString(), stderr.trim() || (result.shortMessage ?? ""));
+  // Git may end without reading its input.
+  running.child.stdin?.on("error", () => {}).end(input);
+  const { stdout } = await running.catch((error: ExecFileException): never => {
+    throw new GitFailed(args[0] ?? "", String(error.stdout), String(error.stderr).trim() || error.message);
+  });
+  return stdout;
 }
 
 export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {

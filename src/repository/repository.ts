@@ -26,6 +26,8 @@ export class Repository {
   readonly #dir: string;
   readonly #remote: Remote;
   readonly #oneFetch = pLimit(1);
+  /** Nothing is ever pruned, so a commit that was whole once stays whole. */
+  readonly #whole = new Set<string>();
 
   private constructor(dir: string, remote: Remote) {
     this.#dir = dir;
@@ -69,6 +71,7 @@ export class Repository {
       await git(this.#dir, [...fetch, "--", this.#remote.url, commit], { remote: this.#remote });
       // The ref tells the next fetch what we have already.
       await git(this.#dir, ["update-ref", `refs/fetched/${commit}`, commit]);
+      this.#whole.add(commit);
     });
   }
 
@@ -135,11 +138,13 @@ export class Repository {
   }
 
   /** A fetch that was cut short can leave a commit without its files, so this looks for all of them. */
-  #has(commit: string): Promise<boolean> {
-    return git(this.#dir, ["rev-list", "--quiet", "--objects", commit, "--not", "--all"]).then(
-      () => true,
-      () => false,
+  async #has(commit: string): Promise<boolean> {
+    if (this.#whole.has(commit)) return true;
+    await git(this.#dir, ["rev-list", "--quiet", "--objects", commit, "--not", "--all"]).then(
+      () => this.#whole.add(commit),
+      () => undefined,
     );
+    return this.#whole.has(commit);
   }
 
   #commitTree(tree: string, { base, message, date }: Commit): Promise<string> {

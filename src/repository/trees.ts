@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { GitFailed, git, gitBytes, objectId } from "./git.ts";
@@ -19,11 +19,15 @@ export interface Change extends Entry {
 export const absent = "000000";
 export const regularModes = ["100644", "100755"];
 
+const editsKept = 200;
+
 export class BadPatch extends Error {}
 
 /** Builds and compares trees in a bare clone. There is no work tree, so no .gitattributes file has a say. */
 export class Trees {
   readonly #dir: string;
+  /** The proof, both reviews and the push all apply the same patch. The same edit always gives the same tree. */
+  readonly #edited = new Map<string, string>();
 
   constructor(dir: string) {
     this.#dir = dir;
@@ -99,9 +103,20 @@ export class Trees {
   }
 
   async #edit(base: string, args: string[], input: Patch): Promise<string> {
+    const key = createHash("sha256")
+      .update(`${objectId(base)} ${args.join(" ")}\0`)
+      .update(input)
+      .digest("hex");
+    const tree = this.#edited.get(key) ?? (await this.#build(base, args, input));
+    if (this.#edited.size >= editsKept) this.#edited.clear();
+    this.#edited.set(key, tree);
+    return tree;
+  }
+
+  async #build(base: string, args: string[], input: Patch): Promise<string> {
     const env = { GIT_INDEX_FILE: join(this.#dir, `index-${randomUUID()}`) };
     try {
-      await git(this.#dir, ["read-tree", objectId(base)], { env });
+      await git(this.#dir, ["read-tree", base], { env });
       await git(this.#dir, args, { env, input });
       return await git(this.#dir, ["write-tree"], { env });
     } finally {

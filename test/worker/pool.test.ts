@@ -87,6 +87,13 @@ test("the editor keeps odd names and bytes as they are, and its errors say how t
   expect(readFileSync(join(spec.dir, "project", "latin.txt"), "latin1")).toBe("caf\xe9 b\r\n");
 });
 
+test("a patch keeps every byte of UTF-8, and a change to Latin-1 text is refused by name, not garbled", async () => {
+  const { run, api } = await poolWith(turns(bash("echo 'é \ufffd 🚀' > new.txt"), done));
+  expect((await run({ wantPatch: true })).patch).toContain("+é \ufffd 🚀\n");
+  api.script = turns(bash("printf 'caf\\351\\n' > 'old menu.txt'"), done);
+  await expect(run({ wantPatch: true })).rejects.toThrow(/"old menu.txt".* not UTF-8.*Convert the file/);
+});
+
 test("host tools and finish are validated in the parent, and a mistake can be mended", async () => {
   const png = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
   const look = async ({ at }) => {
