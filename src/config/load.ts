@@ -1,11 +1,13 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
-import { type Document, isMap, isScalar, LineCounter, parseDocument, visit } from "yaml";
-import type { z } from "zod";
-import { messageOf, UserError } from "../platform/user-error.ts";
+import { UserError } from "../platform/user-error.ts";
+import { explain } from "./explain.ts";
+import { promptProblems } from "./prompts-dir.ts";
 import { readSecrets, type Secrets } from "./secrets.ts";
 import { type Section, type Settings, type SettingsWith, settingsSchema } from "./settings.ts";
+import { readOwnersFile } from "./text-file.ts";
+import { parseYamlFile } from "./yaml-file.ts";
 
 export interface Config<S extends Section = never> {
   file: string;
@@ -27,7 +29,7 @@ export function loadConfig<S extends Section = never>(path: string | undefined, 
   if (!existsSync(file) && (path !== undefined || needs.length > 0)) {
     throw new UserError(`There is no settings file at ${file}. Run \`bugbot init\`, or pass --config FILE.`);
   }
-  const settings = parseSettings(existsSync(file) ? readText(file) : "", file);
+  const settings = parseSettings(existsSync(file) ? readOwnersFile(file) : "", file);
   const missing = needs.filter((section) => !settings[section]);
   if (missing.length > 0) {
     throw new UserError(missing.map((name) => `${file}: add a "${name}" section with ${examples[name]}.`).join("\n"));
@@ -35,50 +37,14 @@ export function loadConfig<S extends Section = never>(path: string | undefined, 
   return { file, settings: settings as SettingsWith<S>, secrets: readSecrets(dirname(file)) };
 }
 
-function readText(file: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
-  } catch (error) {
-    throw new UserError(`Cannot read ${file}: ${messageOf(error)}. It must be a text file saved as UTF-8.`);
-  }
-}
-
 export function parseSettings(source: string, file: string): Settings {
-  const lines = new LineCounter();
-  const document = parseDocument(source, { intAsBigInt: true, lineCounter: lines, prettyErrors: false, merge: true });
-  const at = (offset: number): string => `${file}:${lines.linePos(offset).line || 1}`;
-  const [broken] = document.errors;
-  if (broken) throw new UserError(`${at(broken.pos[0])}: ${broken.message}. Mend the YAML on that line.`);
-
-  // A key whose value was commented out means "use the default".
-  visit(document, { Pair: (_, { value }) => (isScalar(value) && value.value === null ? visit.REMOVE : undefined) });
-  const parsed = settingsSchema.safeParse(document.toJS() ?? {}, { reportInput: true });
-  if (!parsed.success) {
-    const problems = parsed.error.issues.flatMap(explain);
-    throw new UserError(problems.map(({ path, text }) => `${at(offsetOf(document, path))}: ${text}`).join("\n"));
-  }
-  return withAbsolutePaths(parsed.data, dirname(file));
-}
-
-function explain(issue: z.core.$ZodIssue): { path: PropertyKey[]; text: string }[] {
-  const { path } = issue;
-  if (issue.code === "unrecognized_keys") {
-    return issue.keys.map((key) => ({
-      path: [...path, key],
-      text: `unknown setting "${[...path, key].join(".")}". Check its spelling and case against docs/settings.md.`,
-    }));
-  }
-  const name = path.join(".") || "the file";
-  const absent = issue.code === "invalid_type" && issue.input === undefined;
-  return [{ path, text: absent ? `"${name}" is missing. Add it.` : `${name}: ${issue.message}.` }];
-}
-
-/** Where the key stands, or else its nearest parent. */
-function offsetOf(document: Document, path: PropertyKey[]): number {
-  if (path.length === 0) return 0;
-  const parent = document.getIn(path.slice(0, -1), true);
-  const key = isMap(parent) && parent.items.find((pair) => String(pair.key) === String(path.at(-1)))?.key;
-  return (isScalar(key) ? key.range?.[0] : undefined) ?? offsetOf(document, path.slice(0, -1));
+  const { values, refusal } = parseYamlFile(source, file);
+  const parsed = settingsSchema.safeParse(values, { reportInput: true });
+  if (!parsed.success) throw refusal(explain(parsed.error.issues));
+  const settings = withAbsolutePaths(parsed.data, dirname(file));
+  const problems = promptProblems(settings).map((text) => ({ path: ["promptsDir"], text: `promptsDir: ${text}` }));
+  if (problems.length > 0) throw refusal(problems);
+  return settings;
 }
 
 function withAbsolutePaths(settings: Settings, folder: string): Settings {

@@ -1,7 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { parseEnv } from "node:util";
+import { parse } from "dotenv";
 import { UserError } from "../platform/user-error.ts";
+import { nearest } from "./spelling.ts";
+import { readOwnersFile } from "./text-file.ts";
 
 export const secretNames = [
   "DISCORD_TOKEN",
@@ -18,11 +20,19 @@ export type Secrets = Partial<Record<SecretName, string>>;
 /** The environment wins over `.env`. Nothing is copied into `process.env`, so no child process can inherit it. */
 export function readSecrets(folder: string): Secrets {
   const file = join(folder, ".env");
-  const saved = (existsSync(file) ? parseEnv(new TextDecoder().decode(readFileSync(file))) : {}) as Secrets;
+  // Not Node's parseEnv, which on Node 20 loses the line after an indented comment or a line of spaces.
+  const saved = existsSync(file) ? parse(readOwnersFile(file)) : {};
   const secrets: Secrets = {};
   for (const name of secretNames) {
     const value = process.env[name]?.trim() || saved[name]?.trim();
     if (value) secrets[name] = value;
+  }
+  // A misspelt DATABASE_URL would start the bot on an empty database. Other programs' names may share the file.
+  for (const [written, value] of Object.entries(saved)) {
+    const meant = nearest(written, secretNames) as SecretName | undefined;
+    if (meant && meant !== written && value && !secrets[meant]) {
+      throw new UserError(`${file}: bugbot does not read ${written}. Did you mean ${meant}?`);
+    }
   }
   return secrets;
 }

@@ -1,29 +1,49 @@
 import { z } from "zod";
 import {
   amount,
+  baseUrl,
   choice,
   discordId,
   duration,
   list,
+  port,
   price,
+  prose,
   repository,
+  schedule,
+  seconds,
   text,
+  timeLimit,
   toggle,
   url,
   whole,
   wholeOrZero,
 } from "./values.ts";
 
-const discord = z.strictObject({
-  guild: discordId,
-  forums: z
-    .strictObject({ bugs: discordId.optional(), features: discordId.optional(), questions: discordId.optional() })
-    .refine((forums) => Object.keys(forums).length > 0, "name at least one of bugs, features and questions"),
-  botChannel: discordId,
-  teamChannels: list(discordId).default([]),
-  apiUrl: url.default("https://discord.com/api"),
-  attachmentHosts: list(text).default(["cdn.discordapp.com", "media.discordapp.net"]),
-});
+const discord = z
+  .strictObject({
+    guild: discordId,
+    forums: z
+      .strictObject({ bugs: discordId.optional(), features: discordId.optional(), questions: discordId.optional() })
+      .refine((forums) => Object.keys(forums).length > 0, "name at least one of bugs, features and questions"),
+    botChannel: discordId,
+    teamChannels: list(discordId).default([]),
+    apiUrl: baseUrl.default("https://discord.com/api"),
+    attachmentHosts: list(text).default(["cdn.discordapp.com", "media.discordapp.net"]),
+  })
+  .superRefine(({ forums, botChannel, teamChannels }, context): void => {
+    // Rule 20: the bot's internal output must reach neither players nor the team's own channel.
+    const uses = [
+      ...Object.entries(forums).map(([name, id]) => ({ id, path: ["forums", name] })),
+      { id: botChannel, path: ["botChannel"] },
+      ...teamChannels.map((id, at) => ({ id, path: ["teamChannels", at] })),
+    ];
+    for (const use of uses) {
+      const first = uses.find(({ id }) => id === use.id) ?? use;
+      const message = `this channel is also discord.${first.path.join(".")}. Give each its own channel`;
+      if (first !== use) context.addIssue({ code: "custom", path: use.path, message });
+    }
+  });
 
 const team = z
   .strictObject({ members: list(discordId), quorum: whole.optional() })
@@ -39,14 +59,14 @@ const github = z.strictObject({
   fork: repository.optional(),
   branch: text.optional(),
   appId: whole.optional(),
-  apiUrl: url.default("https://api.github.com"),
-  gitUrl: url.optional(),
+  apiUrl: baseUrl.default("https://api.github.com"),
+  gitUrl: baseUrl.optional(),
   writeSpacingMs: wholeOrZero.default(1000),
 });
 
 const project = z.strictObject({
   setup: text.optional(),
-  checks: list(text).default([]),
+  checks: prose(text).default([]),
   test: text,
   testFiles: list(text).default([
     "**/{test,tests,__tests__,spec,testdata}/**",
@@ -54,8 +74,8 @@ const project = z.strictObject({
     "**/*_{test,spec}.*",
     "**/test_*.py",
   ]),
-  testTimeoutSeconds: whole.default(600),
-  setupTimeoutSeconds: whole.default(1200),
+  testTimeoutSeconds: seconds.default(600),
+  setupTimeoutSeconds: seconds.default(1200),
   junitReport: text.optional(),
   protectedPaths: list(text).default([]),
 });
@@ -95,8 +115,8 @@ const limits = z.strictObject({
   authorDayDollars: amount.default(2),
   authorPostsPerHour: whole.default(20),
   openDrafts: whole.default(8),
-  runTime: duration.default("2h"),
-  taskTime: duration.default("30m"),
+  runTime: timeLimit.default("2h"),
+  taskTime: timeLimit.default("30m"),
   taskSteps: whole.default(60),
 });
 
@@ -120,7 +140,7 @@ const production = z.strictObject({
   queries: z
     .record(z.string(), z.strictObject({ about: text, sql: text, parameters: list(text).default([]) }))
     .default({}),
-  timeoutSeconds: whole.default(5),
+  timeoutSeconds: seconds.default(5),
   rows: whole.default(50),
 });
 
@@ -131,7 +151,7 @@ const autopilot = z.strictObject({
   login: text.optional(),
   offLimitsPaths: list(text).default([]),
   offLimitsControls: list(text).default([]),
-  rest: duration.default("5m"),
+  rest: timeLimit.default("5m"),
 });
 
 export const settingsSchema = z.strictObject({
@@ -144,10 +164,10 @@ export const settingsSchema = z.strictObject({
   sandbox: sandbox.prefault({}),
   limits: limits.prefault({}),
   workers: wholeOrZero.default(2),
-  schedule: text.optional(),
+  schedule: schedule.optional(),
   models: models.prefault({}),
   prices: z.record(z.string(), z.strictObject({ input: price, output: price, cacheRead: price })).default({}),
-  houseRules: list(text).default([]),
+  houseRules: prose(text).default([]),
   promptsDir: text.optional(),
   spoilers: z
     .strictObject({
@@ -184,7 +204,7 @@ export const settingsSchema = z.strictObject({
   production: production.prefault({}),
   retention: duration.default("90d"),
   housekeeping: duration.default("1m"),
-  health: z.strictObject({ host: text.default("127.0.0.1"), port: wholeOrZero.default(9464) }).prefault({}),
+  health: z.strictObject({ host: text.default("127.0.0.1"), port: port.default(9464) }).prefault({}),
   logLevel: choice(["debug", "info", "warn", "error"]).default("info"),
 });
 
