@@ -1,7 +1,9 @@
 import autopilot from "./autopilot.ts";
+import backfill from "./backfill.ts";
 import close from "./close.ts";
 import type { Command, Component } from "./command.ts";
 import approvePushButton from "./components/approve-push.ts";
+import backfillButton from "./components/backfill.ts";
 import closeButton from "./components/close.ts";
 import controlButton from "./components/control.ts";
 import decideButton from "./components/decide.ts";
@@ -24,6 +26,7 @@ import resume from "./resume.ts";
 import run from "./run.ts";
 import severity from "./severity.ts";
 import shipped from "./shipped.ts";
+import stats from "./stats.ts";
 import status from "./status.ts";
 import stop from "./stop.ts";
 import ticket from "./ticket.ts";
@@ -41,11 +44,14 @@ export const commands: Command[] = [
   shipped,
   notes,
   recall,
+  backfill,
+  stats,
   ...controls,
 ];
 
 export const components: Component[] = [
   approvePushButton,
+  backfillButton,
   closeButton,
   controlButton,
   decideButton,

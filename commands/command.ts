@@ -11,7 +11,7 @@ import type { Member, Ticket } from "../src/tickets/facts.ts";
 import { idsNamedIn } from "../src/tickets/names.ts";
 
 /** Only the person who asked sees it. */
-export type Answer = string | Message;
+export type Answer = string | (Message & { image?: { name: string; attachment: Buffer } });
 
 export interface Asking {
   bot: Bot;
@@ -28,6 +28,8 @@ export interface Command {
   description: string;
   options?: APIApplicationCommandBasicOption[];
   run(invocation: Invocation): Promise<Answer>;
+  /** Called at each housekeeping tick, to carry on with work that outlasts the answer. */
+  tick?(bot: Bot): Promise<void>;
 }
 
 export interface Press extends Asking {
@@ -54,6 +56,11 @@ export function textOption(
   required: boolean = true,
 ): APIApplicationCommandBasicOption {
   return { type: ApplicationCommandOptionType.String, name, description, required, max_length: limit };
+}
+
+/** Optional, from 1 to `most`. */
+export function numberOption(name: string, description: string, most: number): APIApplicationCommandBasicOption {
+  return { type: ApplicationCommandOptionType.Integer, name, description, min_value: 1, max_value: most };
 }
 
 export function ticketOption(required: boolean = true): APIApplicationCommandBasicOption {

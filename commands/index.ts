@@ -22,8 +22,11 @@ import type { Answer, Component } from "./command.ts";
 import retract, { retractMenu } from "./components/retract.ts";
 import forgetMe from "./forget-me.ts";
 
-export async function registerCommands({ server }: Bot): Promise<void> {
-  const { client, settings } = server;
+export async function registerCommands(bot: Bot): Promise<void> {
+  const { client, settings } = bot.server;
+  for (const { name, tick } of commands) {
+    if (tick) bot.studio.changes.on("tick", () => bot.background(`carry on with ${name}`, tick(bot)));
+  }
   const subcommands = commands.map(({ name, description, options }) => ({
     type: ApplicationCommandOptionType.Subcommand,
     name,
@@ -62,11 +65,12 @@ export async function answer(bot: Bot, interaction: Interaction): Promise<void> 
     if (!onTeam) return privately.trouble;
     return explained ? error.message : "That did not work. The log has the cause. Try again in a minute.";
   });
-  const message = typeof given === "string" ? { content: given } : given;
+  const message: Exclude<Answer, string> = typeof given === "string" ? { content: given } : given;
+  const files = message.files?.map(({ name, text }) => ({ name, attachment: Buffer.from(text) })) ?? [];
   await interaction.editReply({
     content: clip(message.content, discordLimits.content),
     components: message.components,
-    files: message.files?.map(({ name, text }) => ({ name, attachment: Buffer.from(text) })),
+    files: message.image ? [...files, message.image] : files,
   });
 }
 

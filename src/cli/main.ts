@@ -74,6 +74,10 @@ command("worker", "carry out the bot's jobs on this machine, from a shared Postg
   "--workers <number>",
   "how many at once (default: the workers setting)",
 );
+command("rehearse", "report what the bot would have done with recent threads; posts nothing")
+  .option("--threads <number>", "how many of the newest threads", "25")
+  .option("--budget <dollars>", "the most to spend", "5")
+  .option("--out <file>", "a new Markdown file (default: rehearsal-TIME.md)");
 command("backup <file>", "write the whole database to a new gzipped file");
 command("restore <file>", "fill an empty database from a backup");
 command("eval", "run the guard and the critic over labelled cases (needs ANTHROPIC_API_KEY)")

@@ -147,7 +147,13 @@ async function work(
 
   const { attempt } = result;
   if (attempt.outcome === "proven")
-    return record({ ...attempted, outcome: "proven", detail: attempt.writeUp.title, files: attempt.proof.files });
+    return record({
+      ...attempted,
+      outcome: "proven",
+      detail: attempt.writeUp.title,
+      files: attempt.proof.files,
+      lines: attempt.proof.size.lines,
+    });
   if (attempt.outcome === "baseline-red") return redBaseline(run, attempt.detail);
   return record({
     ...attempted,

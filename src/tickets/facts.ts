@@ -65,6 +65,8 @@ export type Fact =
       job: string;
       base: string;
       files: string[];
+      /** A proven patch's changed lines outside tests. */
+      lines?: number;
       /** Only the part that needs no decision. */
       partial: boolean;
       /** An earlier attempt's patch, proved again on a newer base. */
