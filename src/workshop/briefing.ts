@@ -81,6 +81,6 @@ export function projectText({ project, limits }: SettingsWith<"project">, ...mor
     ...project.checks.map((check) => `Check that must pass: ${check}`),
     `Test files: ${project.testFiles.join(" ")}`,
     ...more,
-    `You have ${limits.taskSteps} steps. A step's tool calls run in order.`,
+    `You have ${limits.taskSteps} steps. A step is one reply, and its tool calls run in order.`,
   );
 }

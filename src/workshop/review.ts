@@ -32,7 +32,15 @@ const longestDiff = 60_000;
 export async function review(job: Job, order: FixOrder, draft: Draft, proof: Proof): Promise<Verdict> {
   const text =
     orderText(order) +
-    section("The writer's claims", quoted("writer", Object.values(draft.writeUp).join("\n"))) +
+    section(
+      "The writer's claims",
+      quoted(
+        "writer",
+        Object.entries(draft.writeUp)
+          .map((claim) => claim.join(": "))
+          .join("\n"),
+      ),
+    ) +
     section(
       "The patch",
       untrusted("diff", clip(draft.patch, longestDiff)),
