@@ -7,6 +7,8 @@ let events;
 
 function follow() {
   events?.close();
+  // Until the new view arrives, the buttons on show would act as the wrong person or in the wrong place.
+  document.body.ariaBusy = "true";
   events = new EventSource(`/events${location.search}`);
   let wanted = location.hash.slice(1);
   events.onopen = () => problem.replaceChildren();
@@ -15,6 +17,7 @@ function follow() {
     for (const [id, markup] of Object.entries(JSON.parse(data))) draw(document.getElementById(id), markup);
     if (wanted) document.getElementById(wanted)?.scrollIntoView({ block: "nearest" });
     wanted = "";
+    document.body.ariaBusy = "false";
   };
 }
 
@@ -23,7 +26,7 @@ function draw(region, markup) {
   drawnFrom.set(region, markup);
   const fresh = document.createElement("template");
   fresh.innerHTML = markup;
-  const lastBefore = region.lastElementChild?.id;
+  const lastBefore = region.lastElementChild;
   const old = new Set(region.childNodes);
   const nodes = [...fresh.content.childNodes].map((node) => {
     const same = node.outerHTML && [...old].find((one) => drawnFrom.get(one) === node.outerHTML);
@@ -34,9 +37,9 @@ function draw(region, markup) {
   nodes.forEach((node, index) => {
     if (region.childNodes[index] !== node) region.insertBefore(node, region.childNodes[index] ?? null);
   });
-  const last = region.lastElementChild?.id;
-  if (last && last !== lastBefore) region.scrollTop = region.scrollHeight;
-  else if (old.size > 0 && !last && !region.matches("nav")) region.scrollTop = 0;
+  const last = region.lastElementChild;
+  if (last === lastBefore || region.matches("nav")) return;
+  region.scrollTop = last?.matches(".messages .message") ? region.scrollHeight : 0;
 }
 
 /** A link names only the panes that it changes. */
