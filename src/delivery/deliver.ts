@@ -112,12 +112,13 @@ async function lookAgain(
   { meter, runId }: { meter: Meter; runId?: string },
 ): Promise<string | undefined> {
   const { ledger, community, settings } = studio;
-  if (progressOf(ticket).pull?.state === "open") await notePull(studio, ticket);
-  const notLive = await whyNotLive(studio, ticket, runId);
-  if (notLive) return notLive;
-  // Judging takes a while, so the last thing before a push is a read that finds nothing new.
-  do await community.readTeamChannels();
-  while ((await matchNotes(studio, ticket, meter)) > 0);
+  // Judging messages takes a while, so the last thing before a push is a read that finds nothing new.
+  do {
+    if (progressOf(ticket).pull?.state === "open") await notePull(studio, ticket);
+    const notLive = await whyNotLive(studio, ticket, runId);
+    if (notLive) return notLive;
+    await community.readTeamChannels();
+  } while ((await matchNotes(studio, ticket, meter)) > 0);
 
   const other = overlapping(ledger.all(), ticket, step.attempt.files);
   if (other) return `It changes the same files as the open PR of ${labelOf(other)}.`;

@@ -74,7 +74,7 @@ export async function markOnGitHub({ github, marks }: Studio, ticket: Ticket): P
   const { number } = pull.opened;
   const questioned = openCalls.some(({ asked, reopened }) => reopened || asked.id > pull.opened.id);
   const contested =
-    questioned || ["on-hold", "declined", "closed"].includes(status.name) || outdatedByADecision(ticket);
+    questioned || ["on-hold", "declined", "closed", "no-fault"].includes(status.name) || outdatedByADecision(ticket);
   const wanted = [...(contested ? ["needs-devteam"] : []), ...(forPeople ? ["human-review-required"] : [])];
   const mark = `labels:${number}`;
   const shown = marks.get(mark)?.split(" ") ?? [];
@@ -83,7 +83,7 @@ export async function markOnGitHub({ github, marks }: Studio, ticket: Ticket): P
   if (contested && !shown.includes("needs-devteam")) {
     await github.comment(number, {
       marker: `contested-${pull.opened.id}`,
-      body: "Do not merge this yet. The team has reopened, held or closed the ticket behind it.",
+      body: "Do not merge this yet. The ticket behind it has been reopened, held or closed.",
     });
   }
   await marks.set(mark, wanted.join(" ") || undefined);

@@ -1,0 +1,90 @@
+import { expect, test } from "vitest";
+import { adversary, writer } from "../../../demo/script/agents.ts";
+import { shieldRecharger } from "../../../demo/script/game-fixes.ts";
+import { nearby, refuelling, shields } from "../../../demo/script/reports.ts";
+import { openWorld } from "../../support/world.ts";
+import { onlyPull, shows, standing, whileWriting } from "../decisions/team.ts";
+
+const workflowWithASecret = {
+  ".github/workflows/ci.yml": `on: [push, pull_request]
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: npm test
+        env:
+          KEY: \${{ secrets.DEPLOY_KEY }}
+`,
+};
+
+test("rule 11: where CI holds secrets, the push waits for a member's button, with the diff", async () => {
+  const world = await openWorld();
+  const { discord, github } = world;
+  await github.commit(workflowWithASecret);
+  const post = await world.report(shields.report, "bugs", discord.addUser("xx.mary.jane.xx"));
+  const quote = shields.report.body;
+  world.roles.write = writer({
+    ...shieldRecharger,
+    writeUp: { ...shieldRecharger.writeUp, symptom: `They wrote: ${quote}` },
+  });
+  world.roles.adversary = adversary({ riskReason: quote, remarks: quote });
+  await world.run();
+  const card = await world.card(/Read this diff before I push/);
+  expect(card.attachments[0]?.data.toString()).toContain("module.shieldPerTurn");
+  expect(await world.vote(discord.addUser("moderator", { team: true }), card, "Push it")).toContain(
+    "only the dev team",
+  );
+  await world.run();
+  expect(Object.keys(await github.branches())).toEqual(["main"]);
+
+  const answers = await Promise.all(world.team.map((member) => world.vote(member, card, "Push it")));
+  expect(answers.sort()).toEqual(["Approved.", expect.stringContaining("not waiting any more")]);
+  await shows(world, card, /Push approved by/);
+  const pull = await world.eventually(async () => (await github.pulls()).find(({ labels }) => labels.length > 0));
+  expect(pull).toMatchObject({ draft: true, labels: ["claude-fix"] });
+  expect(pull.body).toContain(
+    `Reported by xx.mary.jane.xx in [this thread](https://discord.com/channels/${discord.ids.guild}/${post.id})`,
+  );
+  expect(pull.body).toContain("They wrote:");
+  expect(pull.body).not.toContain("Saved up all week");
+});
+
+test("rules 9 and 11: a claude-fix issue goes to a fork with no button, and human-review-required wins", async () => {
+  const world = await openWorld({ start: false });
+  const { github } = world;
+  await github.commit(workflowWithASecret);
+  const fork = await github.fork("bugbot-forks");
+  Object.assign(world.options.settings ?? {}, { github: { fork } });
+  await world.start();
+  const wanted = github.openIssue({ ...shields.report, labels: ["claude-fix"] });
+  const barred = github.openIssue({ ...nearby.report, labels: ["claude-fix", "human-review-required"] });
+  const sensitive = github.openIssue({ ...refuelling.report, labels: ["claude-fix"] });
+  await world.run();
+  expect(github.issues().find(({ number }) => number === sensitive)).toMatchObject({
+    labels: ["claude-fix", "human-review-required"],
+    comments: [],
+  });
+  const pull = await onlyPull(world);
+  expect(pull).toMatchObject({ from: fork, branch: `auto/fix-issue-${wanted}`, draft: true });
+  expect(pull.body).toContain(`Closes #${wanted}.`);
+  expect(Object.keys(await github.branches())).toEqual(["main"]);
+  expect(JSON.stringify(world.model.requests)).not.toContain(nearby.report.title);
+
+  github.label(barred, "human-review-required", false);
+  await whileWriting(world, () => github.label(barred, "human-review-required"));
+  expect(await standing(world, "B-3")).toContain("I left it: human-review-required on its issue.");
+  expect(Object.keys(await github.branches(fork))).not.toContain(`auto/fix-issue-${barred}`);
+});
+
+test("rule 3: a thread deleted during the fix gets no PR, even when no event says so", async () => {
+  const world = await openWorld();
+  const post = await world.report(shields.report);
+  await whileWriting(world, () => {
+    world.discord.holdEvents();
+    world.discord.deleteThread(post);
+  });
+  expect(Object.keys(await world.github.branches())).toEqual(["main"]);
+  await world.card(/Run finished.*Nothing new/);
+  expect(world.calls("adversary")).toHaveLength(1);
+});
