@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { adversary, writer } from "../../../demo/script/agents.ts";
 import { shieldRecharger } from "../../../demo/script/game-fixes.ts";
 import { nearby, refuelling, shields } from "../../../demo/script/reports.ts";
+import { botLogin } from "../../../demo/stand-ins/github/index.ts";
 import { openWorld } from "../../support/world.ts";
 import { onlyPull, shows, standing, whileWriting } from "../decisions/team.ts";
 
@@ -54,7 +55,7 @@ test("rules 9 and 11: a claude-fix issue goes to a fork with no button, and huma
   const world = await openWorld({ start: false });
   const { github } = world;
   await github.commit(workflowWithASecret);
-  const fork = await github.fork("bugbot-forks");
+  const fork = await github.fork(botLogin);
   Object.assign(world.options.settings ?? {}, { github: { fork } });
   await world.start();
   const wanted = github.openIssue({ ...shields.report, labels: ["claude-fix"] });
