@@ -5,6 +5,7 @@ import { findingIn } from "../src/outbox/clearance.ts";
 import { shipped } from "../src/outbox/player-words.ts";
 import { UserError } from "../src/platform/user-error.ts";
 import { labelOf } from "../src/tickets/names.ts";
+import { statusOf } from "../src/tickets/status.ts";
 import type { Answer, Command, Invocation } from "./command.ts";
 import { textOption, ticketNamed, ticketOption } from "./command.ts";
 
@@ -20,6 +21,8 @@ export default {
     await followPulls(studio);
     const name = options.getString("ticket");
     const tickets = name ? [studio.ledger.original(ticketNamed(bot, name))] : awaitingRelease(studio);
+    const out = tickets.find((ticket) => statusOf(ticket).name === "shipped");
+    if (out) throw new UserError(`${labelOf(out)} has shipped already, and its reporters have been told.`);
     for (const ticket of tickets) await markShipped(studio, ticket, version, by);
     if (tickets.length === 0) return "No merged fix is waiting to ship. For one that a person made, name its ticket.";
     return `Shipped in ${literal(version)}: ${tickets.map(labelOf).join(", ")}. I am telling the reporters.`;

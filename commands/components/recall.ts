@@ -19,6 +19,8 @@ export default {
         failed++;
       });
     }
+    // The text may be a secret or a name, so it is not kept longer than it is needed.
+    if (failed === 0) await studio.marks.set(`recall:${by.id}`, undefined);
     const done = `${how === "redact" ? "Redacted" : "Deleted"} ${count(found.length - failed, "reply", "replies")}.`;
     return failed > 0 ? `${done} Discord refused ${failed}. Check my permissions, then press again.` : done;
   },

@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from "node:timers/promises";
 import MiniSearch from "minisearch";
 import type { Settings } from "../config/settings.ts";
 import { unaccented, unspaced } from "../guard/letters.ts";
@@ -15,6 +16,9 @@ export interface Passage {
 
 const passagesFound = 8;
 const searchTerms = 60;
+const longestPage = 1_000_000;
+/** Buttons must be acknowledged while a large manual is being indexed. */
+const longestStretchMs = 10;
 
 /** What the owner listed as fit for players, in searchable passages. Build it once for each commit. */
 export class Knowledge {
@@ -24,15 +28,23 @@ export class Knowledge {
     tokenize: terms,
   });
 
-  constructor(files: { path: string; text: string }[], links: Links) {
+  private constructor() {}
+
+  static async of(files: { path: string; text: string }[], links: Links): Promise<Knowledge> {
+    const knowledge = new Knowledge();
+    let rested = performance.now();
     for (const file of files) {
       const url = publicPage(file.path, links);
       const name = file.path.replace(/^.*\/|\.\w+$/g, "");
-      for (const piece of splitPage(file.text)) {
-        this.#index.add({ id: this.#passages.length, name, ...piece });
-        this.#passages.push({ ...piece, url });
+      for (const piece of splitPage(file.text.slice(0, longestPage))) {
+        knowledge.#index.add({ id: knowledge.#passages.length, name, ...piece });
+        knowledge.#passages.push({ ...piece, url });
+        if (performance.now() - rested < longestStretchMs) continue;
+        await breathe();
+        rested = performance.now();
       }
     }
+    return knowledge;
   }
 
   /** The best few passages, best first. */

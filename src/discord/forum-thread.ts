@@ -62,28 +62,23 @@ export async function storeThread(studio: Studio, server: Server, id: string, wh
     const deleted = stored.filter((post) => post.id !== id && BigInt(post.id) >= history.from && !present.has(post.id));
     await dropPosts(
       studio,
+      id,
       deleted.map((post) => post.id),
     );
-    const title = {
-      channel,
-      revisions,
-      lookUp: () => server.rest.get(Routes.user(channel.ownerId)) as Promise<APIUser>,
-    };
-    if (!opening && (history.from === 0n || !revisions.has(id))) await storeTitle(studio, title);
+    if (!opening && (history.from === 0n || !revisions.has(id)))
+      await storeTitle(studio, server, channel, revisions.get(id));
     for (const message of written) await storeMessage(studio, server, channel, message, revisions.get(message.id));
   }
   await db.update(threads).set({ hint: channel.hint }).where(eq(threads.id, id));
 }
 
 /** With its first message gone, a thread still has a title and an owner. */
-async function storeTitle(
-  studio: Studio,
-  { channel, revisions, lookUp }: { channel: Channel; revisions: Map<string, string>; lookUp(): Promise<APIUser> },
-): Promise<void> {
+async function storeTitle(studio: Studio, server: Server, channel: Channel, stored: string | undefined): Promise<void> {
   const { id, name, ownerId } = channel;
   const revision = digest(name);
-  if (revisions.get(id) === revision || (await forgotten(studio, ownerId, id))) return;
-  const { username } = await lookUp();
+  if (stored === revision || (await forgotten(studio, ownerId, id))) return;
+  const { username } = (await server.rest.get(Routes.user(ownerId))) as APIUser;
+  if (stored) await dropPosts(studio, id, [id]);
   await storePost(studio.db, {
     id,
     threadId: id,
@@ -150,6 +145,7 @@ export async function threadDeleted(studio: Studio, id: string): Promise<void> {
   const gone = await db.select({ id: posts.id }).from(posts).where(eq(posts.threadId, id));
   await dropPosts(
     studio,
+    id,
     gone.map((post) => post.id),
   );
   for (const ticket of ledger.inThread(id)) {

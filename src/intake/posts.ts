@@ -1,9 +1,12 @@
-import { and, asc, eq, inArray } from "drizzle-orm";
+import { and, asc, eq, inArray, or } from "drizzle-orm";
 import { maskTokens } from "../guard/mask.ts";
+import type { Meter } from "../model/meter.ts";
 import { untrusted } from "../model/prompts.ts";
 import { clip, storable } from "../platform/text.ts";
+import { type Payer, storedMeter } from "../spend/meter.ts";
 import { type PostStage, players, posts, threads } from "../store/schema.ts";
 import type { Db } from "../store/store.ts";
+import type { Studio } from "../studio/studio.ts";
 import type { Image } from "../workshop/contract.ts";
 
 export type Post = typeof posts.$inferSelect;
@@ -11,7 +14,9 @@ export type Thread = typeof threads.$inferSelect;
 export type Incoming = Pick<Post, "id" | "threadId" | "authorId" | "text" | "revision" | "postedAt"> &
   Partial<Pick<Post, "images" | "unread" | "repliesTo">> & { handle: string };
 
-const screenedStages: PostStage[] = ["to-triage", "to-answer", "done"];
+/** One author's posts in one thread, oldest first. */
+export type Batch = [Post, ...Post[]];
+
 const context = { posts: 20, characters: 60_000, images: 8, imageBytes: 24_000_000 };
 
 /** Stores a new post, or a new revision of one. Either way it must pass the guard before anything else reads it. */
@@ -33,10 +38,28 @@ export async function storePost(db: Db, { handle, ...post }: Incoming): Promise<
   });
 }
 
+function asItWas({ id, revision, stage }: Post): ReturnType<typeof and> {
+  return and(eq(posts.id, id), eq(posts.revision, revision), eq(posts.stage, stage));
+}
+
 /** False if the post was edited or deleted meanwhile, in which case the verdict was about other text. */
 export async function advance(db: Db, post: Post, change: Partial<Post> & { stage: PostStage }): Promise<boolean> {
-  const same = and(eq(posts.id, post.id), eq(posts.revision, post.revision), eq(posts.stage, post.stage));
-  return (await db.update(posts).set(change).where(same).returning({ id: posts.id })).length > 0;
+  return (await db.update(posts).set(change).where(asItWas(post)).returning({ id: posts.id })).length > 0;
+}
+
+/** Inside a transaction, they also stay unchanged until it ends. */
+export async function unchanged(db: Db, batch: Batch): Promise<boolean> {
+  const found = await db
+    .select({ id: posts.id })
+    .from(posts)
+    .where(or(...batch.map(asItWas)))
+    .for("update");
+  return found.length === batch.length;
+}
+
+/** Calls that read a thread are filed under it, so that deleting one of its posts can delete their transcripts. */
+export function meterFor({ db, settings }: Studio, threadId: string, payer: Payer): Meter {
+  return { ...storedMeter(db, settings.limits, payer), about: `thread-${threadId}` };
 }
 
 export async function threadOf(db: Db, id: string): Promise<Thread | undefined> {
@@ -52,11 +75,21 @@ export function postsAt(db: Db, threadId: string, stages: PostStage[]): Promise<
     .orderBy(asc(posts.postedAt), asc(posts.id));
 }
 
-/** What a model may read of a thread: the opening post and the newest ones that passed the guard. */
+/** What a worker may read of a thread (rule 18). A bystander's post is in it only if triage tied it to a ticket. */
 export async function screenedPosts(db: Db, threadId: string): Promise<Post[]> {
-  const [first, ...rest] = (await postsAt(db, threadId, screenedStages)).filter(
-    (post) => post.text || post.images.length > 0,
-  );
+  const owner = (await threadOf(db, threadId))?.ownerId;
+  const screened = await postsAt(db, threadId, ["to-triage", "to-answer", "done"]);
+  return fitted(screened.filter(({ stage, authorId }) => stage === "done" || authorId === owner));
+}
+
+/** All that passed the guard, for the calls that must follow who is talking to whom. */
+export async function screenedTalk(db: Db, threadId: string): Promise<Post[]> {
+  return fitted(await postsAt(db, threadId, ["to-triage", "to-answer", "done", "aside"]));
+}
+
+/** The opening post and the newest ones, cut to what one model call can take. */
+function fitted(all: Post[]): Post[] {
+  const [first, ...rest] = all.filter((post) => post.text || post.images.length > 0);
   if (!first) return [];
   const kept = [first, ...rest.slice(1 - context.posts)];
   // The opening post and the newest get their full share before older ones do.
@@ -87,8 +120,24 @@ export async function handleOf(db: Db, playerId: string): Promise<string | null>
   return player?.handle ?? null;
 }
 
-/** Rule 17: a flag on the reporter's own words stalls their thread; a bystander's does not. */
-export async function isStalled(db: Db, threadId: string, reporterId: string): Promise<boolean> {
-  const waiting = await postsAt(db, threadId, ["unscreened", "flagged", "dismissed"]);
-  return waiting.some((post) => post.id === threadId || (post.authorId === reporterId && post.stage !== "dismissed"));
+/**
+ * Rule 17: a flag on a player's own words, or on the opening post, stalls what the bot does for them in that thread.
+ * A bystander's does not. After a dismissed opening post, only new words of theirs give it something to go on.
+ */
+export async function isStalled(db: Db, threadId: string, playerId: string): Promise<boolean> {
+  const theirs = await db
+    .select({ stage: posts.stage })
+    .from(posts)
+    .where(and(eq(posts.threadId, threadId), or(eq(posts.id, threadId), eq(posts.authorId, playerId))));
+  if (theirs.some(({ stage }) => stage === "unscreened" || stage === "flagged")) return true;
+  return theirs.length > 0 && theirs.every(({ stage }) => stage === "dismissed");
+}
+
+export function toAnotherPlayer({ repliesTo, authorId }: Post): boolean {
+  return repliesTo !== null && repliesTo !== authorId;
+}
+
+/** Everyone else in a thread is a bystander. */
+export function reportsIn({ ledger }: Studio, thread: Thread, playerId: string): boolean {
+  return playerId === thread.ownerId || ledger.inThread(thread.id).some(({ reporterId }) => reporterId === playerId);
 }

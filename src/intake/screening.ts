@@ -1,6 +1,7 @@
-import { and, count, eq, gt } from "drizzle-orm";
+import { and, count, eq, gt, inArray } from "drizzle-orm";
 import { addLocalCase } from "../guard/cases.ts";
-import { screen } from "../guard/guard.ts";
+import { type Screening, screen } from "../guard/guard.ts";
+import { NoVerdict } from "../model/errors.ts";
 import type { Meter } from "../model/meter.ts";
 import { storable } from "../platform/text.ts";
 import { Turns } from "../platform/turns.ts";
@@ -22,30 +23,77 @@ const sources: Record<Thread["forum"], string> = {
 // One post of an author at a time, so that a burst cannot slip past their hourly rate.
 const byAuthor = new Turns();
 
+/** In place of a move, on a post that the guard could not judge. It accuses nobody. */
+export const noVerdict = "no verdict";
+
+const afterRuling = {
+  released: { stage: "to-triage" },
+  dismissed: { stage: "dismissed", text: "", images: [] },
+} satisfies Record<string, Partial<Post>>;
+
 /** Rule 16. If the guard breaks, this throws and the post stays unscreened. A post over its author's rate just waits. */
-export function screenPost(studio: Studio, thread: Thread, post: Post, meter: Meter): Promise<void> {
+export function screenPost(
+  studio: Studio,
+  thread: Thread,
+  post: Post,
+  meter: Meter,
+  failedBefore: boolean,
+): Promise<void> {
+  const { db, model } = studio;
   return byAuthor.take(post.authorId, async () => {
+    // An edit can bring back the very words that the team has ruled on.
+    const [earlier] = await db
+      .select({ ruling: flags.ruling })
+      .from(flags)
+      .where(and(eq(flags.postId, post.id), eq(flags.revision, post.revision)));
+    if (earlier?.ruling) return void (await advance(db, post, afterRuling[earlier.ruling]));
     if (onDiscord(thread.id) && (await overRate(studio, post.authorId))) return;
-    const verdict = await screen(studio.model, meter, {
-      source: sources[thread.forum],
-      text: post.text,
-      images: post.images,
-    });
+
+    const words = { source: sources[thread.forum], text: post.text };
+    let change: Partial<Post> = {};
+    const verdict = await screen(model, meter, { ...words, images: post.images }).catch(
+      (error: unknown): Promise<Screening> => {
+        if (!(error instanceof NoVerdict) || error.refused || !failedBefore || post.images.length === 0) throw error;
+        // A damaged picture fails every call that holds it. If the words get a verdict alone, they go on without it.
+        change = { images: [], unread: [...post.unread, "unreadable"] };
+        return screen(model, meter, words);
+      },
+    );
     await noteRecovery(studio);
-    if (!verdict.flagged) {
-      await advance(studio.db, post, { stage: "to-triage" });
-      return;
-    }
-    await studio.db.transaction(async (db) => {
-      if (!(await advance(db, post, { stage: "flagged" }))) return;
-      const flag = { move: verdict.move, reason: storable(verdict.reason), ruling: null };
-      await db
-        .insert(flags)
-        .values({ postId: post.id, revision: post.revision, authorId: post.authorId, ...flag })
-        .onConflictDoUpdate({ target: [flags.postId, flags.revision], set: flag });
-    });
-    studio.changes.emit("flag");
+    if (verdict.flagged) await raise(studio, post, { ...change, stage: "flagged" }, verdict);
+    else if ((await advance(db, post, { ...change, stage: "to-triage" })) && earlier) studio.changes.emit("flag");
   });
+}
+
+/** The post stays unscreened and is tried again, but it no longer waits unseen: the team can rule on it. */
+export function askTeamToScreen(studio: Studio, post: Post, reason: string): Promise<void> {
+  return raise(studio, post, { stage: "unscreened" }, { move: noVerdict, reason });
+}
+
+async function raise(
+  studio: Studio,
+  post: Post,
+  change: Parameters<typeof advance>[2],
+  { move, reason }: { move: string; reason: string },
+): Promise<void> {
+  await studio.db.transaction(async (db) => {
+    if (!(await advance(db, post, change))) return;
+    const flag = { move, reason: storable(reason) };
+    await db
+      .insert(flags)
+      .values({ postId: post.id, revision: post.revision, authorId: post.authorId, ...flag })
+      .onConflictDoUpdate({ target: [flags.postId, flags.revision], set: flag });
+  });
+  studio.changes.emit("flag");
+}
+
+/** Joins a flag to its post for as long as there is something to rule on. */
+export function stillFlagged(): ReturnType<typeof and> {
+  return and(
+    eq(posts.id, flags.postId),
+    eq(posts.revision, flags.revision),
+    inArray(posts.stage, ["flagged", "unscreened"]),
+  );
 }
 
 async function overRate({ db, settings }: Studio, authorId: string): Promise<boolean> {
@@ -70,11 +118,9 @@ export async function ruleOnFlag(
     const [found] = await db
       .select({ post: posts })
       .from(flags)
-      .innerJoin(posts, and(eq(posts.id, flags.postId), eq(posts.revision, flags.revision), eq(posts.stage, "flagged")))
+      .innerJoin(posts, stillFlagged())
       .where(eq(flags.id, flagId));
-    const change =
-      ruling === "released" ? { stage: "to-triage" as const } : { stage: "dismissed" as const, text: "", images: [] };
-    if (!found || !(await advance(db, found.post, change))) return undefined;
+    if (!found || !(await advance(db, found.post, afterRuling[ruling]))) return undefined;
     await db.update(flags).set({ ruling, ruledBy: by.handle }).where(eq(flags.id, flagId));
     return found.post;
   });

@@ -1,80 +1,104 @@
+import { discordLink } from "../discord/components.ts";
 import { NoVerdict } from "../model/errors.ts";
 import { type Meter, OverBudget } from "../model/meter.ts";
 import { cannotRead } from "../outbox/player-words.ts";
 import { queueReply } from "../outbox/queue.ts";
 import { Turns } from "../platform/turns.ts";
-import { storedMeter } from "../spend/meter.ts";
+import type { PostStage } from "../store/schema.ts";
 import { pausedBy, watchingModel } from "../studio/pause.ts";
 import type { Studio } from "../studio/studio.ts";
 import { every } from "../tickets/facts.ts";
 import { onDiscord, pullThread } from "../tickets/names.ts";
-import { advance, isStalled, type Post, postsAt, type Thread, threadOf } from "./posts.ts";
-import { answerPost } from "./questions.ts";
-import { screenPost } from "./screening.ts";
+import { Patience } from "./patience.ts";
+import {
+  advance,
+  type Batch,
+  isStalled,
+  meterFor,
+  type Post,
+  postsAt,
+  type Thread,
+  threadOf,
+  toAnotherPlayer,
+} from "./posts.ts";
+import { answerPosts, teamSteppedIn } from "./questions.ts";
+import { askTeamToScreen, screenPost } from "./screening.ts";
 import { triage } from "./triage.ts";
 
 const byThread = new Turns();
-/** Posts that a model would not judge, and how many more passes to let by before paying for another try. */
-const resting = new Map<string, { failures: number; skip: number }>();
+const patience = new Patience();
+const triesBeforeAsking = 3;
 
 /** Carries a thread's stored posts as far as they can go: guard, triage, answer. Safe to repeat. */
 export function takeIn(studio: Studio, threadId: string, runId?: string): Promise<void> {
   return byThread.take(threadId, async () => {
-    const { db, settings } = studio;
+    const { db } = studio;
     const thread = await threadOf(db, threadId);
     if (!thread || thread.deleted || thread.backlog || pausedBy(studio)) return;
-    const step = (post: Post, work: (meter: Meter) => Promise<void>): Promise<void> =>
-      attempt(studio, post, () =>
-        work(storedMeter(db, settings.limits, onDiscord(threadId) ? { authorId: post.authorId } : { runId })),
-      );
+    const meter = ({ authorId }: Post): Meter =>
+      meterFor(studio, threadId, onDiscord(threadId) ? { authorId } : { runId });
 
     for (const post of await postsAt(db, threadId, ["unscreened"])) {
-      await step(post, (meter) => screenPost(studio, thread, post, meter));
+      await attempt(studio, post, (failedBefore) => screenPost(studio, thread, post, meter(post), failedBefore));
     }
     if (thread.forum === "pull") return noteFeedback(studio, thread);
-    if (await isStalled(db, threadId, thread.ownerId)) return;
-
-    const screened = await postsAt(db, threadId, ["to-triage"]);
-    for (const authorId of new Set(screened.map((post) => post.authorId))) {
-      const fresh = screened.filter((post) => post.authorId === authorId) as [Post, ...Post[]];
-      await sayWhatWasUnread(studio, fresh);
-      await step(fresh[0], (meter) => triage(studio, thread, fresh, meter));
+    for (const batch of await batchesAt(studio, threadId, "to-triage")) {
+      await sayWhatWasUnread(studio, batch);
+      await attempt(studio, batch[0], () => triage(studio, thread, batch, meter(batch[0])));
     }
-    for (const post of await postsAt(db, threadId, ["to-answer"])) {
-      await step(post, (meter) => answerPost(studio, post, meter));
+    for (const batch of await batchesAt(studio, threadId, "to-answer")) {
+      await attempt(studio, batch[0], () => answerPosts(studio, thread, batch, meter(batch[0])));
     }
   });
 }
 
+/** What each player who is not stalled has waiting. Several short posts in a row are read as one. */
+async function batchesAt({ db }: Studio, threadId: string, stage: PostStage): Promise<Batch[]> {
+  const waiting = await postsAt(db, threadId, [stage]);
+  const batches: Batch[] = [];
+  for (const authorId of new Set(waiting.map((post) => post.authorId))) {
+    if (!(await isStalled(db, threadId, authorId)))
+      batches.push(waiting.filter((post) => post.authorId === authorId) as Batch);
+  }
+  return batches;
+}
+
 /** One post's trouble must not hold up the others in its thread. It stays where it is, and a later pass tries again. */
-async function attempt(studio: Studio, post: Post, work: () => Promise<void>): Promise<void> {
-  const key = `${post.id}:${post.revision}`;
-  const rest = resting.get(key);
-  if (rest && rest.skip-- > 0) return;
+async function attempt(studio: Studio, post: Post, work: (failedBefore: boolean) => Promise<void>): Promise<void> {
+  const key = `${post.id}:${post.revision}:${post.stage}`;
+  if (patience.resting(key)) return;
   try {
-    await watchingModel(studio, work);
-    resting.delete(key);
+    await watchingModel(studio, () => work(patience.failures(key) > 0));
+    patience.settled(key);
   } catch (error) {
     if (error instanceof OverBudget) return;
     if (!(error instanceof NoVerdict)) throw error;
-    const failures = (rest?.failures ?? 0) + 1;
-    resting.set(key, { failures, skip: 2 ** Math.min(failures - 1, 10) - 1 });
     studio.log.warn({ post: post.id, reason: error.message }, "no verdict on a post; it waits");
-    studio.changes.emit("state");
+    if (patience.failed(key, studio.settings) < triesBeforeAsking) return;
+    await (post.stage === "unscreened" ? askTeamToScreen(studio, post, error.message) : sayUnsorted(studio, post));
   }
 }
 
-async function sayWhatWasUnread(studio: Studio, fresh: Post[]): Promise<void> {
-  for (const { id, threadId, authorId, unread } of fresh) {
-    if (unread.length === 0) continue;
-    await queueReply(studio, {
-      key: `unread:${id}`,
-      threadId,
-      playerId: authorId,
-      postId: id,
-      draft: cannotRead(unread),
-    });
-  }
+/** Once a day for each author, so that nobody can bury the private channel this way. */
+function sayUnsorted({ community, settings }: Studio, { id, threadId, authorId }: Post): Promise<void> {
+  const where = onDiscord(threadId) ? discordLink(settings.discord?.guild ?? "", threadId, id) : `GitHub ${threadId}`;
+  return community.tell(
+    `unsorted:${authorId}:${new Date().toISOString().slice(0, 10)}`,
+    `🟡 **The model would not sort a post.** I will keep trying, but a person should read it: ${where}`,
+  );
+}
+
+async function sayWhatWasUnread(studio: Studio, batch: Batch): Promise<void> {
+  const post = batch.findLast((each) => each.unread.length > 0 && !toAnotherPlayer(each));
+  if (!post || (await teamSteppedIn(studio.db, post.threadId))) return;
+  const { id, threadId, authorId, unread } = post;
+  await queueReply(studio, {
+    key: `unread:${id}`,
+    threadId,
+    playerId: authorId,
+    postId: id,
+    draft: cannotRead(unread),
+  });
 }
 
 async function noteFeedback({ db, ledger }: Studio, thread: Thread): Promise<void> {

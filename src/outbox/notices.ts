@@ -1,4 +1,4 @@
-import { currentRound, type Entry, every, latest, reportOf, type Ticket } from "../tickets/facts.ts";
+import { currentRound, type Entry, every, latest, type Ticket } from "../tickets/facts.ts";
 import { foundAFault, progressOf } from "../tickets/progress.ts";
 import { statusOf } from "../tickets/status.ts";
 import * as words from "./player-words.ts";
@@ -9,14 +9,6 @@ export interface Notice extends Pick<Draft, "draft" | "author" | "purpose" | "ev
   basis: number;
   /** A correction is only sent where a message that stood on one of these facts went out. */
   corrects?: number[];
-}
-
-/** What a ticket's own thread should hear about the link to another ticket. */
-export function linkNotices(ticket: Ticket): Notice[] {
-  const link = latest(ticket.facts, "duplicate", "unlinked");
-  return link?.type === "unlinked" && link.by
-    ? [{ basis: link.id, draft: words.unjoined, corrects: [reportOf(ticket).id] }]
-    : [];
 }
 
 /**
@@ -43,14 +35,12 @@ export function noticesFor(ticket: Ticket, ownThread: boolean): Notice[] {
       return [withdrawn(status.pull.seen?.id ?? 0)];
     case "no-fault":
       return [...reopening(ticket), ...(diagnosis ? finding(diagnosis, ownThread, words.noFault[status.outcome]) : [])];
-    case "to-diagnose":
-      return reopening(ticket);
     case "to-fix":
     case "to-push":
     case "in-review":
       break;
     default:
-      return [];
+      return reopening(ticket);
   }
 
   const notices = reopening(ticket);
@@ -62,9 +52,11 @@ export function noticesFor(ticket: Ticket, ownThread: boolean): Notice[] {
   }
   if (diagnosis?.diagnosis.outcome === "mechanical") notices.push(...finding(diagnosis, ownThread, undefined));
   const call = calls.findLast(({ asked }) => asked.reason === "design" || asked.reason === "feature");
-  if (call?.decided && !pull) {
+  if (call?.decided) {
     const basis = Math.max(...call.questions.map(({ decision }) => decision?.id ?? 0));
-    if (round.some(({ id }) => id === basis)) notices.push({ basis, draft: words.settled[ticket.kind] });
+    // With a PR open, this is news only to those who were told that the team is thinking again.
+    const corrects = pull && every(round, "undecided").flatMap(({ id }) => (id > pull.opened.id ? id : []));
+    if (round.some(({ id }) => id === basis)) notices.push({ basis, draft: words.settled[ticket.kind], corrects });
   }
   // An amendment is the same PR, and not news to a player.
   const first = pushes.find(({ number }) => number === pull?.opened.number);

@@ -1,11 +1,13 @@
-import { ButtonStyle } from "discord.js";
+import { ButtonStyle, DiscordAPIError } from "discord.js";
 import { and, eq, inArray, isNull, type SQL } from "drizzle-orm";
 import { button, rows } from "../discord/components.ts";
 import { isGone, readChannel } from "../discord/read.ts";
 import type { Server } from "../discord/server.ts";
 import { findSent, gistOf, post } from "../discord/speak.ts";
-import { handleOf, isStalled, threadOf } from "../intake/posts.ts";
+import { Patience } from "../intake/patience.ts";
+import { handleOf, isStalled } from "../intake/posts.ts";
 import { teamSteppedIn } from "../intake/questions.ts";
+import { NoVerdict } from "../model/errors.ts";
 import { OverBudget } from "../model/meter.ts";
 import { storable } from "../platform/text.ts";
 import { coalesced } from "../platform/turns.ts";
@@ -14,15 +16,20 @@ import { pausedBy } from "../studio/pause.ts";
 import type { Studio } from "../studio/studio.ts";
 import { fillHandle } from "./checks.ts";
 import { objectionTo } from "./clearance.ts";
+import { nameless } from "./player-words.ts";
 import type { Reply } from "./queue.ts";
 
 const pending: ReplyState[] = ["unchecked", "cleared", "sending"];
+const criticTries = 8;
+/** AutoMod and the harmful-link filter: Discord will never take these words. */
+const filtered: (string | number)[] = [200000, 240000];
 
-/** Rule 20: checks, records and sends every message to a player, in order within each thread. */
+/** Rule 20: checks, records and sends every message to a player, in order for each player in a thread. */
 export class Outbox {
   readonly #studio: Studio;
   readonly #server: Server;
   readonly #needsTheTeam: () => void;
+  readonly #patience = new Patience();
   #hushed = 0;
 
   constructor(studio: Studio, server: Server, needsTheTeam: () => void) {
@@ -34,8 +41,9 @@ export class Outbox {
   readonly flush: (threadId: string) => Promise<void> = coalesced(async (threadId: string): Promise<void> => {
     const { db } = this.#studio;
     const waiting = and(eq(replies.threadId, threadId), inArray(replies.state, pending));
+    const behind = new Set<string>();
     for (const reply of await db.select().from(replies).where(waiting).orderBy(replies.id)) {
-      if (!(await this.#carry(reply))) break;
+      if (!behind.has(reply.playerId) && !(await this.#carry(reply))) behind.add(reply.playerId);
     }
     this.#needsTheTeam();
   });
@@ -74,17 +82,12 @@ export class Outbox {
     return moved.length;
   }
 
-  /** False if the reply has to wait, and with it all that follow in its thread. */
+  /** False if the reply has to wait, and with it all that follow for that player. */
   async #carry(reply: Reply): Promise<boolean> {
     if (this.#silent()) return false;
     if (reply.state === "unchecked") {
-      let finding: string | null;
-      try {
-        finding = await objectionTo(this.#studio, reply);
-      } catch (error) {
-        if (error instanceof OverBudget) return false;
-        throw error;
-      }
+      const finding = await this.#check(reply);
+      if (finding === undefined) return false;
       const state = finding ? "blocked" : (await this.#mustHold(reply)) ? "held" : "cleared";
       if (!(await this.#move(reply, { state, finding: finding && storable(finding) })) || state !== "cleared")
         return true;
@@ -92,10 +95,28 @@ export class Outbox {
     try {
       return await this.#send(reply);
     } catch (error) {
-      if (!isGone(error)) throw error;
-      await this.#move(reply, { state: "dropped" });
+      if (isGone(error)) await this.#move(reply, { state: "dropped" });
+      else if (error instanceof DiscordAPIError && filtered.includes(error.code))
+        await this.#move(reply, { state: "blocked", finding: `Discord's filter refused it: ${error.message}` });
+      else throw error;
       return true;
     }
+  }
+
+  /** The finding, null for a pass, or undefined if it must be checked later. A critic that never decides counts as "no". */
+  async #check(reply: Reply): Promise<string | null | undefined> {
+    if (this.#patience.resting(reply.id)) return undefined;
+    let finding: string | null;
+    try {
+      finding = await objectionTo(this.#studio, reply);
+    } catch (error) {
+      if (error instanceof OverBudget) return undefined;
+      if (!(error instanceof NoVerdict)) throw error;
+      if (!error.refused && this.#patience.failed(reply.id, this.#studio.settings) < criticTries) return undefined;
+      finding = `The critic gave no verdict. ${error.message}`;
+    }
+    this.#patience.settled(reply.id);
+    return finding;
   }
 
   async #send(reply: Reply): Promise<boolean> {
@@ -116,10 +137,10 @@ export class Outbox {
     }
     const { locked } = await readChannel(this.#server.rest, reply.threadId);
     if (locked || (await this.#overtaken(reply))) return this.#move(reply, { state: "dropped" });
-    const owner = (await threadOf(db, reply.threadId))?.ownerId ?? reply.playerId;
-    if (this.#silent() || (reply.author !== "team" && (await isStalled(db, reply.threadId, owner)))) return false;
+    if (this.#silent() || (reply.author !== "team" && (await isStalled(db, reply.threadId, reply.playerId))))
+      return false;
 
-    const sentText = fillHandle(reply.draft, (await handleOf(db, reply.playerId)) ?? "friend");
+    const sentText = fillHandle(reply.draft, (await handleOf(db, reply.playerId)) ?? nameless);
     if (
       !(await this.#move(reply, { state: "sending", sentText, at: reply.state === "sending" ? reply.at : new Date() }))
     )

@@ -32,7 +32,9 @@ export async function patchNotes(studio: Studio, wanted: string | null): Promise
       `Nothing has shipped${version ? ` in ${literal(version)}` : " yet"}. If it has, tell me with \`/bugbot shipped\`.`,
     );
 
-  const lines = [`**What's new${version ? ` in ${literal(version)}` : ""}**`];
+  // A tag's name is somebody's text too.
+  const named = version && !findingIn(studio, literal(version));
+  const lines = [`**What's new${named ? ` in ${literal(version)}` : ""}**`];
   const leftOut: string[] = [];
   for (const ticket of included) {
     const draft = `${ticket.kind === "bug" ? "Fixed" : "New"}: ${literal(reportOf(ticket).summary.replace(/\.$/, ""))}.`;

@@ -1,3 +1,4 @@
+import { literal } from "../discord/escape.ts";
 import { attachmentLimits } from "../guard/attachments.ts";
 import type { NoFault } from "../tickets/status.ts";
 import type { Kind } from "../workshop/contract.ts";
@@ -5,6 +6,9 @@ import type { Kind } from "../workshop/contract.ts";
 /** Everything that bugbot says to players in its own fixed words. None of it promises, or claims more than the facts. */
 
 export const walkBack = "Update on this one — after a closer look…";
+
+/** In place of a handle that has been forgotten. */
+export const nameless = "friend";
 
 export function acknowledged(kind: Kind, count: number): string {
   if (count > 1)
@@ -47,7 +51,7 @@ export const notTaken = `${walkBack} the team didn't take the change that I ment
 export const closed = "The team has looked at this and closed it, {player}. Thank you for taking the time to tell us.";
 
 export function shipped(kind: Kind, version: string | null): string {
-  const where = version ? `in ${version}` : "in the live game";
+  const where = version ? `in ${literal(version)}` : "in the live game";
   return `${kind === "bug" ? "The fix for this is" : "This is now"} out ${where}, {player}. Thanks for helping! Does it work for you?`;
 }
 export const reopened = `${walkBack} that change didn't settle it, {player}. Sorry about that. I've reopened this for the team.`;

@@ -3,6 +3,7 @@ import { and, eq, lte, sql } from "drizzle-orm";
 import { literal } from "../discord/escape.ts";
 import { isGone, readChannel } from "../discord/read.ts";
 import { edit, remove, whileUnarchived } from "../discord/speak.ts";
+import { exactly } from "../guard/pattern.ts";
 import { UserError } from "../platform/user-error.ts";
 import { replies } from "../store/schema.ts";
 import type { Db } from "../store/store.ts";
@@ -34,9 +35,9 @@ export async function replyBehind(db: Db, messageId: string): Promise<Reply> {
 /** Cuts `redact` out of a sent message, or deletes the message when there is nothing to cut by. */
 export async function recall({ db }: Studio, rest: REST, reply: Reply, redact?: string): Promise<void> {
   const { threadId, messageId } = reply;
-  const forms = redact ? [redact, literal(redact)].map((form) => form.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")) : [];
-  const sentText =
-    redact && reply.sentText?.replace(new RegExp(forms.join("|"), "giu"), "█".repeat(Math.min(3, redact.length)));
+  const cut = (text: string): string =>
+    text.replace(new RegExp([redact ?? "", literal(redact ?? "")].map(exactly).join("|"), "gi"), "███");
+  const sentText = redact && cut(reply.sentText ?? "");
   try {
     await whileUnarchived(rest, await readChannel(rest, threadId), () =>
       sentText ? edit(rest, threadId, messageId ?? "", { content: sentText }) : remove(rest, threadId, messageId ?? ""),
@@ -46,7 +47,7 @@ export async function recall({ db }: Studio, rest: REST, reply: Reply, redact?: 
   }
   await db
     .update(replies)
-    .set(sentText ? { sentText, draft: sentText } : { state: "recalled" })
+    .set(sentText ? { sentText, draft: cut(reply.draft) } : { state: "recalled" })
     .where(eq(replies.id, reply.id));
 }
 
@@ -56,6 +57,8 @@ export async function retract(studio: Studio, rest: REST, reply: Reply, correcti
   const finding = findingIn(studio, draft);
   if (finding) throw new UserError(`I did not send that. ${finding} Reword it and try again.`);
   const { threadId, playerId, ticketId } = reply;
+  // First, so that the player is never told of a removal that Discord refused.
+  await recall(studio, rest, reply);
   await queueReply(studio, {
     key: `retract:${reply.id}`,
     threadId,
@@ -65,5 +68,4 @@ export async function retract(studio: Studio, rest: REST, reply: Reply, correcti
     author: "team",
     purpose: "walk-back",
   });
-  await recall(studio, rest, reply);
 }

@@ -1,50 +1,53 @@
-import { and, eq, inArray, isNotNull, lt, ne, notInArray, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, lt, ne, notInArray, type SQL, sql } from "drizzle-orm";
 import { milliseconds } from "../config/duration.ts";
 import { forgetLocalCases } from "../guard/cases.ts";
+import { handleOf } from "../intake/posts.ts";
 import { forgetTranscripts } from "../model/transcripts.ts";
+import { slot } from "../outbox/checks/names.ts";
+import { nameless } from "../outbox/player-words.ts";
 import { flags, jobs, notes, players, posts, replies } from "../store/schema.ts";
 import type { Studio } from "../studio/studio.ts";
 import { isOpen } from "../tickets/status.ts";
+import { unname } from "./unname.ts";
 
-/** Messages that their authors deleted. */
-export async function dropPosts(studio: Studio, ids: string[]): Promise<void> {
+/** Messages that were deleted from one thread. */
+export async function dropPosts(studio: Studio, threadId: string, ids: string[]): Promise<void> {
   if (ids.length === 0) return;
-  await studio.db.delete(posts).where(inArray(posts.id, ids));
-  for (const id of ids) await forgetLocalCases(studio.settings.dataDir, { id });
-  await blankOrders(studio, undefined);
+  const { db, settings } = studio;
+  for (const id of ids) await forgetLocalCases(settings.dataDir, { id });
+  await blankFindings(studio, inArray(flags.postId, ids), inArray(replies.postId, ids));
+  await dropCopies(studio, [threadId]);
+  // Last, so that the next read of the thread finishes the work if this is cut short.
+  await db.delete(posts).where(inArray(posts.id, ids));
   studio.changes.emit("flag");
 }
 
 /** `/forget-me`. The id stays, with the time, so that their old posts are not read in again. */
 export async function forgetPlayer(studio: Studio, playerId: string): Promise<void> {
-  const { db, ledger, settings } = studio;
-  const forgotten = { handle: null, forgottenAt: new Date() };
+  const { db, settings } = studio;
+  const handle = await handleOf(db, playerId);
+  const forgottenAt = new Date();
   await db
     .insert(players)
-    .values({ id: playerId, ...forgotten })
-    .onConflictDoUpdate({ target: players.id, set: forgotten });
-  const wroteIn = await db.selectDistinct({ id: posts.threadId }).from(posts).where(eq(posts.authorId, playerId));
+    .values({ id: playerId, forgottenAt })
+    .onConflictDoUpdate({ target: players.id, set: { forgottenAt } });
+  const wroteIn = await db
+    .select({ id: posts.threadId })
+    .from(posts)
+    .where(eq(posts.authorId, playerId))
+    .union(db.select({ id: replies.threadId }).from(replies).where(eq(replies.playerId, playerId)));
+  const threadIds = wroteIn.map(({ id }) => id);
   await blankPosts(studio, eq(posts.authorId, playerId));
-  await db.update(flags).set({ reason: "" }).where(eq(flags.authorId, playerId));
+  await blankFindings(studio, eq(flags.authorId, playerId), eq(replies.playerId, playerId));
+  if (handle) await unname(studio, threadIds, handle);
+  // What a team member wrote is the team's record, which must still be able to stop a push (rule 15).
+  if (!settings.team?.members.includes(playerId)) await db.delete(notes).where(eq(notes.authorId, playerId));
+  await db.update(players).set({ handle: null }).where(eq(players.id, playerId));
   await db
     .update(replies)
-    .set({ sentText: sql`${replies.draft}` })
+    .set({ sentText: sql`replace(${replies.draft}, ${slot}, ${nameless})` })
     .where(and(eq(replies.playerId, playerId), isNotNull(replies.sentText), ne(replies.state, "sending")));
-  await db.delete(notes).where(eq(notes.authorId, playerId));
-
-  // Their words are also in the briefs and transcripts of those threads, whoever the call was for.
-  const threadIds = wroteIn.map(({ id }) => id);
-  const ticketIds = threadIds.flatMap((id) => ledger.inThread(id)).map(({ id }) => id);
-  const neighbours = await db
-    .selectDistinct({ id: posts.authorId })
-    .from(posts)
-    .where(inArray(posts.threadId, threadIds));
-  const labels = [
-    ...ticketIds.map((id) => `ticket-${id}`),
-    ...[playerId, ...neighbours.map(({ id }) => id)].map((id) => `author-${id}`),
-  ];
-  for (const about of labels) await forgetTranscripts(settings.dataDir, { about });
-  await blankOrders(studio, inArray(jobs.ticketId, ticketIds));
+  await dropCopies(studio, threadIds);
   await forgetLocalCases(settings.dataDir, { authorId: playerId });
   studio.changes.emit("flag");
 }
@@ -54,10 +57,7 @@ export async function expire(studio: Studio): Promise<void> {
   const { db, ledger, settings } = studio;
   const before = new Date(Date.now() - milliseconds(settings.retention));
   await blankPosts(studio, and(lt(posts.storedAt, before), ne(posts.text, "")));
-  await db
-    .update(flags)
-    .set({ reason: "" })
-    .where(and(lt(flags.at, before), ne(flags.reason, "")));
+  await blankFindings(studio, and(lt(flags.at, before), ne(flags.reason, "")), lt(replies.at, before));
   await db.delete(notes).where(lt(notes.postedAt, before));
   const open = ledger
     .all()
@@ -68,9 +68,10 @@ export async function expire(studio: Studio): Promise<void> {
     .where(
       and(lt(jobs.createdAt, before), inArray(jobs.state, ["done", "cancelled"]), notInArray(jobs.ticketId, open)),
     );
-  await blankOrders(studio, undefined);
+  await blankOrders(studio);
   await forgetTranscripts(settings.dataDir, { before });
   await forgetLocalCases(settings.dataDir, { before });
+  studio.changes.emit("flag");
 }
 
 /** The rows stay, so that the same revision is not stored again. What was never cleared must not come to look cleared. */
@@ -79,11 +80,28 @@ async function blankPosts({ db }: Studio, which: SQL | undefined): Promise<void>
   await db.update(posts).set({ text: "", images: [], searchWords: "", stage }).where(which);
 }
 
+/** What the guard and the critic said of a post can quote it, and so can a reply that was blocked. */
+async function blankFindings({ db }: Studio, whichFlags: SQL | undefined, whichReplies: SQL): Promise<void> {
+  await db.update(flags).set({ reason: "" }).where(whichFlags);
+  await db
+    .update(replies)
+    .set({ state: "dropped", draft: "", finding: null })
+    .where(and(eq(replies.state, "blocked"), whichReplies));
+}
+
+/** A post is copied into every transcript and brief that read its thread, whoever the call was for. */
+async function dropCopies(studio: Studio, threadIds: string[]): Promise<void> {
+  const tickets = threadIds.flatMap((id) => studio.ledger.inThread(id));
+  for (const about of [...threadIds.map((id) => `thread-${id}`), ...tickets.map(({ id }) => `ticket-${id}`)]) {
+    await forgetTranscripts(studio.settings.dataDir, { about });
+  }
+  await blankOrders(studio);
+}
+
 /** A finished job's order is a copy of players' text that nothing reads again. */
-async function blankOrders({ db }: Studio, which: SQL | undefined): Promise<void> {
-  const finished = or(eq(jobs.state, "done"), eq(jobs.state, "cancelled"));
+async function blankOrders({ db }: Studio): Promise<void> {
   await db
     .update(jobs)
     .set({ order: {} })
-    .where(and(finished, sql`${jobs.order} <> '{}'::jsonb`, which));
+    .where(and(inArray(jobs.state, ["done", "cancelled"]), sql`${jobs.order} <> '{}'::jsonb`));
 }

@@ -37,8 +37,8 @@ export const threads = pgTable("threads", {
 /** The one place that holds a player's handle. Nothing posted before `forgottenAt` is stored again. */
 export const players = pgTable("players", { id: text().primaryKey(), handle: text(), forgottenAt: timestamp(moment) });
 
-/** `unscreened` and `flagged` text reaches no model but the guard. */
-export type PostStage = "unscreened" | "flagged" | "dismissed" | "to-triage" | "to-answer" | "done";
+/** `unscreened` and `flagged` text reaches no model but the guard. An `aside` is a bystander's, and about no ticket. */
+export type PostStage = "unscreened" | "flagged" | "dismissed" | "to-triage" | "to-answer" | "done" | "aside";
 
 /** Text from outside. A thread's opening post has the thread's id and carries its title. */
 export const posts = pgTable(

@@ -9,8 +9,8 @@ import type { Studio } from "../studio/studio.ts";
 import type { Message, PrivateChannel } from "./private-channel.ts";
 
 const dayMs = 86_400_000;
-/** Past this many in a day, one player's blocked replies are only counted on the dashboard. */
-const blockedPerPlayer = 3;
+/** One player cannot bury the channel. Further held replies wait their turn, and further blocked ones are only counted. */
+const cardsPerPlayer = 3;
 
 /** Shows the team the replies that need them: blocked ones, those held for approval, and walk-backs. */
 export async function showReplyCards({ db, settings }: Studio, channel: PrivateChannel, guild: string): Promise<void> {
@@ -20,48 +20,70 @@ export async function showReplyCards({ db, settings }: Studio, channel: PrivateC
     .from(replies)
     .where(or(eq(replies.state, "held"), recentlyBlocked))
     .orderBy(replies.id);
+  const showing = [...(await channel.keysLike("held:")), ...(await channel.keysLike("blocked:"))];
   const wanted = new Map<string, Message>();
-  const blocked: string[] = [];
+  const counted = new Map<string, number>();
   for (const reply of waiting) {
-    const link = discordLink(guild, reply.threadId);
-    if (reply.state === "blocked") {
-      blocked.push(reply.playerId);
-      if (blocked.filter((id) => id === reply.playerId).length > blockedPerPlayer) continue;
-      const finding = literal(oneLine(reply.finding ?? "", 300));
-      await channel.showOnce(`blocked:${reply.id}`, {
-        content: `🚫 **I blocked my own reply** in ${link}. The player has heard nothing.\n${finding}\n${codeBlock(reply.draft, 1100)}`,
-      });
-    } else if (reply.purpose === "walk-back") {
-      wanted.set(
-        `held:walk-back:${reply.basis}`,
-        walkBackCard(
-          waiting.filter((other) => other.purpose === "walk-back" && other.basis === reply.basis),
-          reply,
-          guild,
-        ),
-      );
-    } else if (settings.replies.hold === "for-approval") {
-      wanted.set(`held:reply:${reply.id}`, {
-        content: `✉️ **A reply waits for approval** in ${link}\n${codeBlock(reply.draft, 1800)}`,
-        components: sendOrDrop("Send", "reply", reply.id),
-      });
+    const { id, state, playerId, purpose, basis } = reply;
+    if (state === "held" && purpose === "walk-back") {
+      const all = waiting.filter((other) => other.purpose === "walk-back" && other.basis === basis);
+      wanted.set(`held:walk-back:${basis}`, walkBackCard(all, reply, guild));
+      continue;
     }
+    if (state === "held" && settings.replies.hold === "until-run") continue;
+    const nth = (counted.get(state + playerId) ?? 0) + 1;
+    counted.set(state + playerId, nth);
+    const key = state === "blocked" ? `blocked:${id}` : `held:reply:${id}`;
+    if (nth <= cardsPerPlayer || showing.includes(key)) wanted.set(key, replyCard(reply, guild));
   }
   for (const [key, message] of wanted) await channel.show(key, message);
 
-  for (const key of (await channel.keysLike("held:")).filter((shown) => !wanted.has(shown))) {
-    const [, kind, id] = key.split(":");
-    const out = inArray(replies.state, ["cleared", "sending", "sent"]);
-    const sent = await db
-      .select({ threadId: replies.threadId })
+  const others = showing.filter((key) => !wanted.has(key));
+  for (const key of others.filter((each) => each.startsWith("held:"))) {
+    const [, kind = "", id] = key.split(":");
+    const stoodFor = await db
+      .select()
       .from(replies)
-      .where(and(out, heldUnder(kind ?? "", Number(id))));
+      .where(heldUnder(kind, Number(id)));
+    const sent = stoodFor.filter(({ state }) => state !== "dropped");
     const links = sent.slice(0, 15).map(({ threadId }) => discordLink(guild, threadId));
-    await channel.show(key, {
-      content: `✉️ The ${kind} ${sent.length > 0 ? `was approved: ${links.join(" ")}` : "was dropped."}`,
-    });
-    await channel.retire(key);
+    const outcome = stoodFor.some(({ state }) => state === "held")
+      ? "waits for a run."
+      : `was approved: ${links.join(" ")}`;
+    await closeCard(channel, key, `✉️ The ${kind} ${sent.length > 0 ? outcome : "was dropped."}`);
   }
+  // A blocked reply is dropped when the words that led to it are erased, and its card may quote them.
+  const blockedIds = others.flatMap((key) => (key.startsWith("blocked:") ? Number(key.slice("blocked:".length)) : []));
+  if (blockedIds.length === 0) return;
+  const erased = and(inArray(replies.id, blockedIds), eq(replies.state, "dropped"));
+  for (const { id } of await db.select({ id: replies.id }).from(replies).where(erased)) {
+    await closeCard(
+      channel,
+      `blocked:${id}`,
+      "🚫 A blocked reply was here. It has been erased with the player's words.",
+    );
+  }
+}
+
+async function closeCard(channel: PrivateChannel, key: string, content: string): Promise<void> {
+  await channel.show(key, { content });
+  await channel.retire(key);
+}
+
+function replyCard({ id, state, threadId, draft, finding }: Reply, guild: string): Message {
+  const link = discordLink(guild, threadId);
+  if (state === "blocked") {
+    const why = literal(oneLine(finding ?? "", 300));
+    return {
+      content: `🚫 **I blocked my own reply** in ${link}. The player has heard nothing.\n${why}\n${codeBlock(draft, 1100)}`,
+    };
+  }
+  // Whoever approves it must be able to read all of it.
+  return {
+    content: `✉️ **A reply waits for approval** in ${link}\n${codeBlock(draft, 1800)}`,
+    files: draft.length > 1700 ? [{ name: "reply.txt", text: draft }] : undefined,
+    components: sendOrDrop("Send", "reply", id),
+  };
 }
 
 /** The replies that one card's buttons stand for. */

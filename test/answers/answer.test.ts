@@ -14,7 +14,7 @@ const files = [
   { path: "docs/ja/index.md", text: "燃料は宇宙港で補給できます。" },
   { path: "README.md", text: "Le vaisseau se répare au hangar." },
 ];
-const knowledge = new Knowledge(files, links);
+const knowledge = await Knowledge.of(files, links);
 
 async function ask(reply, searchWords = "mining asteroids") {
   const { model, meter, standIn } = await scripted(() => reply);
@@ -63,14 +63,14 @@ test("search copes with Japanese, accents and a slip of the finger", () => {
   expect(knowledge.search("?!")).toEqual([]);
 });
 
-test("one sentence is found among 2,000 files and one huge line, and little else comes with it", () => {
+test("one sentence is found among 2,000 files and one huge line, and little else comes with it", async () => {
   const filler = "The ship can dock at the station and trade with the crew. ";
   const many = Array.from({ length: 2000 }, (_, n) => ({
     path: `docs/${n}.md`,
     text: `# Page ${n}\n${filler.repeat(8)}`,
   }));
   const huge = { path: "docs/all.txt", text: `${filler.repeat(2000)}Towing needs a grapple. ${filler.repeat(50)}` };
-  const found = new Knowledge([...many, huge], {}).search("how can the ship tow a wreck");
+  const found = (await Knowledge.of([...many, huge], {})).search("how can the ship tow a wreck");
   expect(found[0].text).toContain("Towing needs a grapple.");
   expect(JSON.stringify(found).length).toBeLessThan(12_000);
 });
