@@ -7,7 +7,7 @@ const usually = 12;
 export default {
   name: "stats",
   description: "PRs, merge rate, speed, cost and false alarms, with a weekly chart",
-  options: [numberOption("weeks", `How far back; by default ${usually}`, 104)],
+  options: [numberOption("weeks", `How far back; by default ${usually}`, 52)],
   async run({ bot, options }: Invocation): Promise<Answer> {
     const stats = await statsOf(bot.studio, options.getInteger("weeks") ?? usually);
     // The renderer costs memory, and most days nobody asks for a chart.
