@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { and, eq, gte, type SQL, sql } from "drizzle-orm";
+import { and, eq, gte, or, type SQL, sql } from "drizzle-orm";
 import type { Role, Settings } from "../config/settings.ts";
 import { type Meter, OverBudget, type Settle } from "../model/meter.ts";
 import { dollars } from "../platform/text.ts";
@@ -18,6 +18,12 @@ interface Budget {
   name: string;
   limit: number;
   rows: SQL | undefined;
+}
+
+interface Total {
+  usd: number;
+  /** The part of it that calls still under way have reserved. */
+  underWay: number;
 }
 
 /** An older reservation was left by a crash. It stays counted, because its call may have been billed. */
@@ -49,8 +55,14 @@ export function storedMeter(db: Db, limits: Settings["limits"], payer: Payer): M
 
 /** What was spent, with calls still under way at their worst case. */
 export async function spent(db: Db, by: { ticketId: number } | { runId: string } | { since: Date }): Promise<number> {
-  if ("since" in by) return (await total(db, gte(spend.at, by.since))).usd;
-  return (await total(db, "runId" in by ? eq(spend.runId, by.runId) : eq(spend.ticketId, by.ticketId))).usd;
+  const rows =
+    "since" in by
+      ? gte(spend.at, by.since)
+      : "runId" in by
+        ? eq(spend.runId, by.runId)
+        : eq(spend.ticketId, by.ticketId);
+  const [total] = await totals(db, [rows]);
+  return (total as Total).usd;
 }
 
 /** The reservation's id. A refusal is returned if calls under way may yet leave room, and thrown if not. */
@@ -63,8 +75,13 @@ async function book(
 ): Promise<number | OverBudget> {
   await tx.execute(sql`select pg_advisory_xact_lock(${advisoryLocks.spend})`);
   let crowded: OverBudget | undefined;
-  for (const { scope, name, limit, rows } of await budgets(tx, limits, payer)) {
-    const used = await total(tx, rows);
+  const all = await budgets(tx, limits, payer);
+  const sums = await totals(
+    tx,
+    all.map(({ rows }) => rows),
+  );
+  for (const [n, { scope, name, limit }] of all.entries()) {
+    const used = sums[n] as Total;
     if (used.usd + usd <= limit + rounding) continue;
     const refusal = new OverBudget(
       scope,
@@ -108,14 +125,14 @@ async function runBudget(tx: Db, runId: string): Promise<number> {
   return run.budget;
 }
 
-async function total(db: Db, rows: SQL | undefined): Promise<{ usd: number; underWay: number }> {
+/** The sums for several sets of rows in one query, since every model call waits for it. */
+async function totals(db: Db, sets: (SQL | undefined)[]): Promise<Total[]> {
   const open = and(eq(spend.settled, false), gte(spend.at, new Date(Date.now() - longestCallMs)));
-  const [sums] = await db
-    .select({
-      usd: sql<number>`coalesce(sum(${spend.usd}), 0)`,
-      underWay: sql<number>`coalesce(sum(${spend.usd}) filter (where ${open}), 0)`,
-    })
+  const sum = (rows: SQL | undefined): SQL<number> => sql`coalesce(sum(${spend.usd}) filter (where ${rows}), 0)`;
+  const columns = sets.map((rows) => ({ usd: sum(rows), underWay: sum(and(rows, open)) }));
+  const found = await db
+    .select(Object.fromEntries(columns.entries()))
     .from(spend)
-    .where(rows);
-  return sums as { usd: number; underWay: number };
+    .where(or(...sets));
+  return found.flatMap(Object.values);
 }

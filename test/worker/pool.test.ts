@@ -149,7 +149,7 @@ describe("rule 18", () => {
   });
 
   test("rule 18: each task has a new process with no environment, which ends with all that it started", async () => {
-    const { run, api } = await poolWith(turns());
+    const { run, api } = await poolWith(turns(), { workers: 2 });
     const pids = new Set();
     for (const _ of [1, 2, 3]) {
       const command = endless();
@@ -188,7 +188,7 @@ describe("rule 18", () => {
 
   test("rule 18: a worker dies with its parent", async () => {
     const command = endless();
-    const { settings, secrets, spec } = await poolWith(turns(command.reply));
+    const { settings, secrets, spec } = await poolWith(turns(command.reply), { workers: 1 });
     const parent = startScript(
       `import { z } from "zod";
       import { memoryMeter } from "./dist/src/model/meter.js";

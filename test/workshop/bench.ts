@@ -1,8 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, onTestFinished } from "vitest";
+import { expect, inject, onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { startModel } from "../../demo/stand-ins/model/index.ts";
 import { parseSettings } from "../../src/config/load.ts";
@@ -19,9 +18,8 @@ const project = {
 export const slotsTest = { path: "test/slots.sh", content: '. ./ship.sh; echo "slots: $slots"; [ "$slots" = 2 ]\n' };
 export const slotsFix = { test: slotsTest, edits: [{ path: "ship.sh", old: "slots=1", new: "slots=2" }] };
 
-/** A git repository, its settings file and a scripted model. */
-export async function projectWith(script, more = {}) {
-  const dir = mkdtempSync(join(tmpdir(), "bugbot-workshop-"));
+function makeShip() {
+  const dir = mkdtempSync(join(inject("scratch"), "workshop-"));
   const repo = join(dir, "repo");
   const git = (...args) =>
     execFileSync("git", ["-C", repo, "-c", "user.name=Dev", "-c", "user.email=dev@example.com", ...args])
@@ -38,24 +36,31 @@ export async function projectWith(script, more = {}) {
   };
   mkdirSync(repo);
   git("init", "-qb", "main");
-  const base = commit(project);
+  return { dir, repo, git, commit, base: commit(project) };
+}
 
+/** A git repository, its settings file and a scripted model. */
+export async function projectWith(script, more = {}, ship = makeShip()) {
+  const { dir } = ship;
   const config = join(dir, "bugbot.yaml");
   const yaml = stringify({ project: { test: 'for t in test/*.sh; do sh "$t" || exit 1; done' }, ...more });
   writeFileSync(config, yaml);
   const api = await startModel(script);
   onTestFinished(async () => {
     await api.close();
-    rmSync(dir, { recursive: true, force: true });
     expect(api.rejected).toEqual([]);
   });
   const secrets = { ANTHROPIC_API_KEY: api.key, ANTHROPIC_BASE_URL: api.url };
   const asked = (role) => api.requests.filter((request) => request.role === role && request.turn === 0);
-  return { dir, repo, git, commit, base, config, settings: parseSettings(yaml, config), api, secrets, asked };
+  return { ...ship, config, settings: parseSettings(yaml, config), api, secrets, asked };
 }
 
+let sharedShip: ReturnType<typeof makeShip> | undefined;
+
+/** A file's workshops share one repository and its prepared base. Unless asked, they start no spare workers. */
 export async function workshopWith(script, more = {}, production = undefined) {
-  const world = await projectWith(script, more);
+  sharedShip ??= makeShip();
+  const world = await projectWith(script, { workers: 0, ...more }, sharedShip);
   const { settings, secrets, repo, base } = world;
   const repository = await Repository.open(join(settings.dataDir, "repository"), { url: repo });
   const workshop = new Workshop({ settings, model: new Model(settings, secrets), repository, production });
