@@ -5,7 +5,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { shields } from "../../../demo/script/reports.ts";
 import { openWorld } from "../../support/world.ts";
 
-test("rule 27: a scheduled run carries the owner's rules and prompts to every task, and the stats count its PR", { timeout: 600_000 }, async () => {
+test("rule 27: a scheduled run carries the owner's rules and prompts to every task, and the stats count its PR", {
+  timeout: 600_000,
+}, async () => {
   const houseRule = "Players are programs that read JSON; there is no UI.";
   const settings = { schedule: "2s", houseRules: [houseRule], promptsDir: "prompts" };
   const world = await openWorld({ start: false, settings });
