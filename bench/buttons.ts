@@ -7,7 +7,7 @@ import { assertImported, postBacklog, postReports, repliedTo, waitFor, withStage
 import { type Figures, median, percentile } from "./figures.ts";
 
 const workers = 4;
-const [archived, active] = [3800, 200];
+const [backlog, reports] = [3900, 100];
 const clickEveryMs = 100;
 const limits = { taskSteps: 1000, ticketDollars: 1000, runDollars: 1000, dayDollars: 1000 };
 
@@ -30,8 +30,8 @@ export function buttons(): Promise<Figures> {
 
     const requestsBefore = discord.requests.length;
     discord.dropSession({ resumable: false });
-    postBacklog(stage, archived);
-    const posts = postReports(stage, active, workers);
+    postBacklog(stage, backlog, 100);
+    const posts = postReports(stage, reports, workers);
     const importing = (): boolean =>
       discord.requests.slice(requestsBefore).some(({ path }) => path.includes("/threads/"));
     await waitFor(stage, "the import to begin", importing);
@@ -46,7 +46,7 @@ export function buttons(): Promise<Figures> {
     const stillBusy = [...turnsTaken].filter(([task, turn]) => turn > (turnsBefore.get(task) ?? Infinity) + 1);
     assert.ok(turnsTaken.size === workers && stillBusy.length === workers, "The same four workers did not stay busy.");
     assert.ok(times.length >= 100, `${times.length} clicks are too few for a 99th percentile.`);
-    await assertImported(stage, workers + archived + active);
+    await assertImported(stage, workers + backlog + reports);
     return { buttonAckP99Ms: percentile(times, 0.99), buttonAckMedianMs: median(times), buttonClicks: times.length };
   });
 }

@@ -17,7 +17,7 @@ interface Options extends Pick<StageOptions, "seed" | "settings"> {
 
 export const caughtUp = "caught up with Discord and GitHub";
 const dayMs = 86_400_000;
-const patienceMs = 240_000;
+const patienceMs = 600_000;
 
 /** Makes a ticket of each post that `postReports` wrote, and leaves the rest to the demo's script. */
 const triage: ModelScript = (request) => {
@@ -48,13 +48,13 @@ export function withStage<T>({ store, roles, seed, settings }: Options, use: (st
   });
 }
 
-/** Last year's threads, all archived, spread over the three forums. */
-export function postBacklog({ discord, player }: Stage, count: number): void {
+/** Last year's threads, spread over the three forums. All are archived but the newest `active`. */
+export function postBacklog({ discord, player }: Stage, count: number, active: number): void {
   const forums = Object.values(discord.ids.forums);
   for (let n = 0; n < count; n++) {
     const at = new Date(Date.now() - 365 * dayMs + n * 60_000);
     const thread = discord.post(player, forums[n % forums.length] ?? "", `Old post ${n}`, "From last year.", { at });
-    discord.archive(thread, { at: new Date(at.getTime() + dayMs) });
+    if (n < count - active) discord.archive(thread, { at: new Date(at.getTime() + dayMs) });
   }
 }
 

@@ -83,7 +83,7 @@ async function onPages(count: number): Promise<Figures> {
     text: Array.from({ length: 8 }, (_, n) => section(8 * page + n)).join("\n"),
   }));
   const began = performance.now();
-  const knowledge = new Knowledge(pages, {});
+  const knowledge = await Knowledge.of(pages, {});
   const knowledgeIndex = performance.now() - began;
   const find = (n: number): Promise<number> => {
     const words = prose(n, 12);

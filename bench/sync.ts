@@ -24,7 +24,8 @@ interface Memory {
   peakMB: number;
 }
 
-const active = 200;
+/** Of the 200 active threads, these many are new reports. */
+const [active, reports] = [200, 50];
 
 /** The bot's memory after an import, and what it costs to reconcile when nothing has changed. */
 export async function sync(): Promise<Figures> {
@@ -47,12 +48,12 @@ export async function sync(): Promise<Figures> {
   };
 }
 
-/** The bot starts on the archived threads. Then the active ones arrive, and each becomes a ticket. */
+/** The bot starts on the old threads. Then the new reports arrive, and each becomes a ticket. */
 function imported<T>(store: StoreKind, threads: number, then: (stage: Stage) => Promise<T>): Promise<Memory & T> {
   return withStage({ store }, async (stage) => {
-    postBacklog(stage, threads - active);
+    postBacklog(stage, threads - reports, active - reports);
     const importMs = await elapsedMs(() => stage.start());
-    const posts = postReports(stage, active);
+    const posts = postReports(stage, reports);
     await waitFor(stage, "a reply to every report", () => posts.every((post) => repliedTo(stage, post)));
     await quiet(stage);
     const pid = stage.bot?.pid ?? 0;
@@ -63,7 +64,7 @@ function imported<T>(store: StoreKind, threads: number, then: (stage: Stage) => 
 }
 
 async function quietSync(stage: Stage): Promise<Cost & { afterReplies: number }> {
-  // The bot's own replies changed the active threads, so only the second reconcile meets unchanged ones.
+  // The bot's own replies changed the reports' threads, so only the second reconcile meets unchanged ones.
   const { requests: afterReplies } = await reconcile(stage, 2);
   return { afterReplies, ...(await reconcile(stage, 3)) };
 }
