@@ -41,12 +41,13 @@ export function screenPost(
 ): Promise<void> {
   const { db, model } = studio;
   return byAuthor.take(post.authorId, async () => {
+    const earlier = await db.select().from(flags).where(eq(flags.postId, post.id));
+    const moveOn = async (change: Parameters<typeof advance>[2]): Promise<void> => {
+      if ((await advance(db, post, change)) && earlier.length > 0) studio.changes.emit("flag");
+    };
     // An edit can bring back the very words that the team has ruled on.
-    const [earlier] = await db
-      .select({ ruling: flags.ruling })
-      .from(flags)
-      .where(and(eq(flags.postId, post.id), eq(flags.revision, post.revision)));
-    if (earlier?.ruling) return void (await advance(db, post, afterRuling[earlier.ruling]));
+    const ruling = earlier.find(({ revision }) => revision === post.revision)?.ruling;
+    if (ruling) return moveOn(afterRuling[ruling]);
     if (onDiscord(thread.id) && (await overRate(studio, post.authorId))) return;
 
     const words = { source: sources[thread.forum], text: post.text };
@@ -61,7 +62,7 @@ export function screenPost(
     );
     await noteRecovery(studio);
     if (verdict.flagged) await raise(studio, post, { ...change, stage: "flagged" }, verdict);
-    else if ((await advance(db, post, { ...change, stage: "to-triage" })) && earlier) studio.changes.emit("flag");
+    else await moveOn({ ...change, stage: "to-triage" });
   });
 }
 

@@ -2,7 +2,7 @@ import { discordLink } from "../discord/components.ts";
 import { NoVerdict } from "../model/errors.ts";
 import { type Meter, OverBudget } from "../model/meter.ts";
 import { cannotRead } from "../outbox/player-words.ts";
-import { queueReply } from "../outbox/queue.ts";
+import { queueReply, wakeStalled } from "../outbox/queue.ts";
 import { Turns } from "../platform/turns.ts";
 import type { PostStage } from "../store/schema.ts";
 import { pausedBy, watchingModel } from "../studio/pause.ts";
@@ -49,6 +49,7 @@ export function takeIn(studio: Studio, threadId: string, runId?: string): Promis
     for (const batch of await batchesAt(studio, threadId, "to-answer")) {
       await attempt(studio, batch[0], () => answerPosts(studio, thread, batch, meter(batch[0])));
     }
+    await wakeStalled(studio, threadId);
   });
 }
 

@@ -1,3 +1,4 @@
+import { and, eq } from "drizzle-orm";
 import { storable } from "../platform/text.ts";
 import { replies } from "../store/schema.ts";
 import type { Studio } from "../studio/studio.ts";
@@ -19,4 +20,10 @@ export async function queueReply({ db, changes }: Pick<Studio, "db" | "changes">
     .onConflictDoNothing()
     .returning({ id: replies.id });
   if (added.length > 0) changes.emit("reply", draft.threadId);
+}
+
+/** A reply that was waiting for its player's next post to be screened need not also wait for the next tick. */
+export async function wakeStalled({ db, changes }: Pick<Studio, "db" | "changes">, threadId: string): Promise<void> {
+  if ((await db.$count(replies, and(eq(replies.threadId, threadId), eq(replies.state, "cleared")))) > 0)
+    changes.emit("reply", threadId);
 }

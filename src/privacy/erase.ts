@@ -19,7 +19,7 @@ export async function dropPosts(studio: Studio, threadId: string, ids: string[])
   await dropCopies(studio, [threadId]);
   // Last, so that the next read of the thread finishes the work if this is cut short.
   await db.delete(posts).where(inArray(posts.id, ids));
-  studio.changes.emit("flag");
+  redrawCards(studio, [threadId]);
 }
 
 /** `/forget-me`. The id stays, with the time, so that their old posts are not read in again. */
@@ -49,7 +49,7 @@ export async function forgetPlayer(studio: Studio, playerId: string): Promise<vo
     .where(and(eq(replies.playerId, playerId), isNotNull(replies.sentText), ne(replies.state, "sending")));
   await dropCopies(studio, threadIds);
   await forgetLocalCases(settings.dataDir, { authorId: playerId });
-  studio.changes.emit("flag");
+  redrawCards(studio, threadIds);
 }
 
 /** Raw text and transcripts do not outlive the retention period. Tickets, decisions and kept patches do. */
@@ -71,7 +71,12 @@ export async function expire(studio: Studio): Promise<void> {
   await blankOrders(studio);
   await forgetTranscripts(settings.dataDir, { before });
   await forgetLocalCases(settings.dataDir, { before });
-  studio.changes.emit("flag");
+}
+
+/** Cards about flags and blocked replies quote what has just been erased. */
+function redrawCards({ changes }: Studio, threadIds: string[]): void {
+  changes.emit("flag");
+  for (const id of threadIds) changes.emit("reply", id);
 }
 
 /** The rows stay, so that the same revision is not stored again. What was never cleared must not come to look cleared. */
