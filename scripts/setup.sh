@@ -14,17 +14,17 @@ case "${1:-}" in
   --tests) tests=true ;;
   *) stop "Unknown option $1. The only option is --tests." ;;
 esac
-system=$(uname -s)
+[[ $(uname -s) == Linux ]] ||
+  stop "bugbot's sandbox needs Linux, so macOS and Windows are not supported. Use a Linux virtual machine, or the container in deploy/ (see docs/operation.md)."
 
 has_browser() {
-  has google-chrome-stable || has google-chrome || has chromium || has chromium-browser ||
-    [[ -d "/Applications/Google Chrome.app" ]]
+  has google-chrome-stable || has google-chrome || has chromium || has chromium-browser
 }
 
-# The same places as in test/support/postgres-server.ts.
+# test/support/postgres-server.ts looks in these places.
 has_postgres() {
   has initdb && has postgres && return
-  for program in /usr/lib/postgresql/*/bin/initdb {/opt/homebrew,/usr/local,/home/linuxbrew/.linuxbrew}/opt/postgresql*/bin/initdb; do
+  for program in /usr/lib/postgresql/*/bin/initdb /home/linuxbrew/.linuxbrew/opt/postgresql*/bin/initdb; do
     [[ -x $program ]] && return
   done
   return 1
@@ -32,7 +32,7 @@ has_postgres() {
 
 # Prints the missing packages, by their Debian names.
 missing_packages() {
-  [[ $system != Linux ]] || has bwrap || echo bubblewrap
+  has bwrap || echo bubblewrap
   if $tests; then
     has_browser || echo chromium
     has_postgres || echo postgresql
@@ -46,11 +46,8 @@ install_command() {
     echo "${sudo}apt-get update; ${sudo}env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $packages"
   elif has dnf; then
     echo "${sudo}dnf install -y ${packages/postgresql/postgresql-server}"
-  elif has brew; then
-    packages=${packages/chromium/homebrew/cask/google-chrome}
-    echo "brew install ${packages/postgresql/postgresql@17}"
   else
-    stop "Found no apt, dnf or Homebrew. Install these with your package manager, then try again: $packages"
+    stop "Found neither apt nor dnf. Install these with your package manager, then try again: $packages"
   fi
 }
 
@@ -73,10 +70,6 @@ install_system_packages() {
 # Only explains. Each command that needs the sandbox refuses to run without it.
 check_sandbox() {
   local problem restriction=/proc/sys/kernel/apparmor_restrict_unprivileged_userns
-  if [[ $system != Linux ]]; then
-    say "The sandbox needs Linux, so bugbot cannot write or prove fixes here. Use a Linux virtual machine."
-    return
-  fi
   problem=$(bwrap --unshare-all --unshare-user --ro-bind / / --proc /proc --dev /dev true 2>&1) && return
   say "bubblewrap cannot make a sandbox here, so bugbot cannot write or prove fixes: $problem"
   if [[ -r $restriction && $(<"$restriction") == 1 ]]; then

@@ -47,7 +47,6 @@ test("a ready checkout installs nothing and keeps stdout clear, and a stale pack
 test.for([
   ["apt-get", "apt-get install -y --no-install-recommends bubblewrap"],
   ["dnf", "dnf install -y bubblewrap"],
-  ["brew", "brew install bubblewrap"],
 ] as const)("root installs what is missing with %s, unasked", async ([manager, command]) => {
   const { setup } = await machine("root", { [manager]: "" });
   expect(await setup()).toMatchObject({ exitCode: 0, calls: expect.stringContaining(`${command}\n`) });
@@ -63,4 +62,11 @@ test("without a terminal, sudo is printed and never run", async () => {
 test("a bubblewrap that cannot run is explained", async () => {
   const { setup } = await machine("player", { ...ready, bwrap: "echo uid map: Permission denied >&2; exit 1" });
   expect((await setup()).stderr).toMatch(/cannot make a sandbox.*Permission denied\n.*user namespaces/);
+});
+
+test("macOS is told where to go, before anything is installed", async () => {
+  const { setup } = await machine("root", { ...ready, uname: "echo Darwin" });
+  const { exitCode, stderr, calls } = await setup();
+  expect([exitCode, calls]).toEqual([1, "uname -s\n"]);
+  expect(stderr).toMatch(/macOS and Windows are not supported.*Linux virtual machine, or the container/);
 });
