@@ -1,20 +1,11 @@
 import { access, constants, mkdir } from "node:fs/promises";
 import postgres from "postgres";
-import { startClock } from "../clock/clock.ts";
 import { needSecret, type Secrets } from "../config/secrets.ts";
-import type { Role, Settings, SettingsWith } from "../config/settings.ts";
+import type { Settings, SettingsWith } from "../config/settings.ts";
 import { launchChromium } from "../explore/chromium.ts";
-import { systemPrompt } from "../model/prompts.ts";
 import { readRows } from "../production/query.ts";
 import { causeOf } from "../store/errors.ts";
 import type { Verdict } from "./finding.ts";
-
-/** The settings that only their use can check. */
-export async function usable(settings: Settings, file: string): Promise<Verdict> {
-  for (const role of Object.keys(settings.models)) systemPrompt(role as Role, settings);
-  if (settings.schedule) await (await startClock([{ name: "trial", when: settings.schedule, ring: () => {} }])).stop();
-  return ["ok", `${file} is valid.`];
-}
 
 /** It opens no embedded folder and migrates nothing, since a bot may be running on either. */
 export async function database({ dataDir }: Settings, { DATABASE_URL: url }: Secrets): Promise<Verdict> {

@@ -1,8 +1,9 @@
-import { appendFileSync, chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, chmodSync, existsSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { parseEnv } from "node:util";
+import { parse } from "dotenv";
 import { execa } from "execa";
 import type { SecretName } from "../config/secrets.ts";
+import { readOwnersFile } from "../config/text-file.ts";
 import { UserError } from "../platform/user-error.ts";
 
 /** Sets one value in .env, keeps its other lines, and leaves it readable by its owner alone. */
@@ -10,8 +11,8 @@ export function saveSecret(folder: string, name: SecretName, value: string): voi
   const file = join(folder, ".env");
   if (!existsSync(file)) writeFileSync(file, "# bugbot's secrets. Keep this file out of git.\n", { mode: 0o600 });
   chmodSync(file, 0o600);
-  const text = new TextDecoder().decode(readFileSync(file));
-  if ((parseEnv(text) as Record<string, string>)[name] === value) return;
+  const text = readOwnersFile(file);
+  if (parse(text)[name] === value) return;
   if (value.includes("'")) throw new UserError(`${name} holds a quotation mark. Paste it again without it.`);
   const line = `${name}='${value.replace(/\r?\n/g, "\\n")}'`;
   const old = new RegExp(`^[ \\t]*(?:export )?${name}[ \\t]*=[ \\t]*(?:"[^"]*"|'[^']*'|.*)`, "gm");

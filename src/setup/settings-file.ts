@@ -1,8 +1,9 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { type Document, isMap, parseDocument, Scalar, YAMLMap } from "yaml";
 import { parseSettings } from "../config/load.ts";
 import type { Section, Settings } from "../config/settings.ts";
+import { readOwnersFile } from "../config/text-file.ts";
 import { UserError } from "../platform/user-error.ts";
 
 const sections: Section[] = ["discord", "team", "github", "project"];
@@ -39,7 +40,7 @@ export class SettingsFile {
   #changed = false;
 
   constructor(path: string) {
-    const source = existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : "";
+    const source = existsSync(path) ? readOwnersFile(path) : "";
     this.path = path;
     this.#lineEnd = source.includes("\r\n") ? "\r\n" : "\n";
     this.#document = parseDocument(source.replaceAll("\r\n", "\n"), { intAsBigInt: true, merge: true });

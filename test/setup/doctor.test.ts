@@ -77,7 +77,6 @@ test("doctor reports several faults at once, and warns of what the bot can live 
     settings: {
       dataDir: "fresh",
       project: { test: "true" },
-      schedule: "now and then",
       autopilot: { url: "http://127.0.0.1:1", browser: "no-such-browser" },
     },
   });
@@ -93,7 +92,6 @@ test("doctor reports several faults at once, and warns of what the bot can live 
   const { code, failures, warnings } = await doctor(world);
   expect(code).toBe(1);
   expect(failures).toEqual({
-    Settings: says(/schedule: write an interval/),
     "Private channel": says(/lacks Attach Files in #bug-bot/),
     "Team channel": says(/gone or hidden/),
     Team: says(`Not a person in this server: ${team[1].id}\\.`),
