@@ -26,7 +26,7 @@ export class Health {
     this.#server
       .on("listening", () => log.info({ host, port: (this.#server.address() as AddressInfo).port }, "serving health"))
       .on("error", (err) => {
-        if (!this.#retry) log.warn({ err }, "cannot serve health yet; trying until health.port is free");
+        if (!this.#retry) log.warn({ cause: err.message }, "cannot serve health yet; trying until health.port is free");
         this.#retry = setTimeout(() => this.#server.listen(port, host), retryMs);
       })
       .listen(port, host);

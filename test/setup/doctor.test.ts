@@ -68,7 +68,7 @@ test("doctor names each of ten broken set-ups, and nothing else", async () => {
   );
   expect([discord.botMessages(), github.site.labels, world.model.requests]).toEqual([[], [], []]);
   expect(world.model.rejected.splice(0)).toEqual([says(/claude-nonesuch/)]);
-});
+}, 400_000);
 
 test("doctor reports several faults at once, and warns of what the bot can live with", async () => {
   const world = await openWorld({

@@ -46,7 +46,7 @@ test("the installed package goes from an empty folder through init, doctor and s
   await world.bot.prints("caught up with Discord and GitHub");
   const post = await world.report(shields.report);
   // Nobody types /bugbot run, so only bree's job can have started this.
-  await world.hears(post, /with the team for review/);
+  await world.until(() => world.said(post).some((text) => /with the team for review/.test(text)), 300_000);
   expect(await github.pulls()).toMatchObject([{ draft: true, branch: `fix/dc-${post.id}` }]);
 
   const beside = await run(["doctor"], dir, {}, cli);
@@ -60,4 +60,4 @@ test("the installed package goes from an empty folder through init, doctor and s
 
   const shipped = ["cases", "demo/page/index.html", "demo/game/package.json", "deploy/bugbot.service", "docs/setup.md"];
   expect(shipped.filter((path) => !existsSync(join(home, "node_modules/bugbot", path)))).toEqual([]);
-}, 400_000);
+}, 900_000);

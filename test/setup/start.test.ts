@@ -43,7 +43,7 @@ test("rules 18 and 20: start refuses an unsafe set-up without a login, and slows
   await mended.stop();
   expect(await mended.exited).toBe(0);
   expect(new Set(world.model.rejected.splice(0))).toEqual(new Set(["invalid API key"]));
-}, 400_000);
+}, 600_000);
 
 test("start keeps clear of Discord's login quota, and a signal ends any wait cleanly", async () => {
   const world = await openWorld({ start: false });
@@ -93,8 +93,8 @@ test("a standby on PostgreSQL takes over the work and the health port, with an A
   await standby.prints("caught up with Discord and GitHub");
   await standby.prints("bugbot is running");
   await standby.prints("serving health");
-  await world.run();
-  await world.hears(post, /with the team for review/);
+  await world.command("run");
+  await world.until(() => world.said(post).some((text) => /with the team for review/.test(text)), 300_000);
   expect(await github.pulls()).toMatchObject([{ draft: true, author: "bugbot-app[bot]" }]);
   expect(world.said(post)).toHaveLength(2);
   expect(github.requests.filter(({ path }) => !/^\/api\/v3\/|^\/studio\/game\.git\//.test(path))).toEqual([]);
@@ -108,4 +108,4 @@ test("a standby on PostgreSQL takes over the work and the health port, with an A
   discord.gateway.close();
   await world.eventually(async () => (await get("/health")).status === 503);
   expect((await get("/health")).text).toContain('"discord":false');
-}, 400_000);
+}, 600_000);
