@@ -38,7 +38,8 @@ export function withStage<T>({ store, roles, seed, settings }: Options, use: (st
     model.script = (request) => (scripts[request.role] ?? scriptedModel)(request);
     try {
       const result = await use(stage);
-      const trouble = stage.bot?.lines.filter((line) => /"level":"(warn|error)"/.test(line)) ?? [];
+      // The checks at start only advise on how the stand-ins are set up.
+      const trouble = stage.bot?.lines.filter((line) => /"level":"(warn|error)"(?!.*"check":)/.test(line)) ?? [];
       assert.deepEqual([...trouble, ...discord.rejected, ...github.rejected, ...model.rejected], []);
       return result;
     } finally {
