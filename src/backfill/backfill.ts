@@ -4,7 +4,7 @@ import { takeIn } from "../intake/take-in.ts";
 import { count } from "../platform/text.ts";
 import { Turns } from "../platform/turns.ts";
 import { spent } from "../spend/meter.ts";
-import { threads } from "../store/schema.ts";
+import { posts, threads } from "../store/schema.ts";
 import { modelIsDown, pausedBy } from "../studio/pause.ts";
 import type { Studio } from "../studio/studio.ts";
 
@@ -66,7 +66,9 @@ export async function continueBackfill(bot: Bot): Promise<void> {
 }
 
 async function mustWait(studio: Studio): Promise<boolean> {
-  if (pausedBy(studio) || modelIsDown(studio)) return true;
+  if (pausedBy(studio)) return true;
+  // Only a call that works ends an outage, so one post must be left waiting to make it.
+  if (modelIsDown(studio) && (await studio.db.$count(posts, eq(posts.stage, "unscreened"))) > 0) return true;
   return (
     (await spent(studio.db, { since: new Date(new Date().setUTCHours(0, 0, 0, 0)) })) >= backfillDayDollars(studio)
   );

@@ -7,6 +7,7 @@ import { messageOf } from "../platform/user-error.ts";
 import { storedMeter } from "../spend/meter.ts";
 import type { Store } from "../store/store.ts";
 import type { Result, Workshop } from "../workshop/workshop.ts";
+import { publishBudgets, withBotBudgets } from "./budgets.ts";
 import { type Claim, claim, expired, finish, type Holder, handBack, heldByBot, recover, renew } from "./leases.ts";
 import type { JobQueue } from "./queue.ts";
 
@@ -46,6 +47,7 @@ class Runner {
   }
 
   async start(): Promise<void> {
+    if (this.#o.holder === "bot") await publishBudgets(this.#o.store.db, this.#o.settings.limits);
     await this.#takeUp(this.#o.holder === "bot" ? heldByBot : expired);
     this.#o.queue.news.on("queued", this.#alarm.ring).on("ended", this.#drop);
     this.#pulse = setInterval(() => {
@@ -103,9 +105,11 @@ class Runner {
   async #work(job: Claim, signal: AbortSignal, log: Logger): Promise<void> {
     const { queue, store, settings, carryOut } = this.#o;
     log.info("job started");
-    const meter = storedMeter(store.db, settings.limits, { ticketId: job.ticketId, runId: job.runId });
     let result: Result;
     try {
+      const limits = await withBotBudgets(store.db, settings.limits);
+      const meter = storedMeter(store.db, limits, { ticketId: job.ticketId, runId: job.runId });
+      signal.throwIfAborted();
       result = await carryOut(job.order, { meter, signal, progress: (line: string): void => log.debug(line) });
     } catch (err) {
       if (!signal.aborted) log.error({ err }, "job broke");

@@ -17,7 +17,7 @@ test("rule 12: two runners, one of them killed half-way, leave 20 PRs for 20 rep
   const seed = await scratchDir();
   writeFileSync(join(seed, "check.sh"), 'for file in test/*.sh; do [ ! -f "$file" ] || sh "$file" || exit 1; done\n');
   const project = { test: "sh check.sh" };
-  const limits = { openDrafts: 25, authorPostsPerHour: 50 };
+  const limits = { openDrafts: 25, authorPostsPerHour: 50, dayDollars: 20 };
   const world = await openWorld({ seed, settings: { workers: 0, project, limits, housekeeping: "1h" } });
   const { discord, github, roles, team } = world;
   roles.triage = (request) => {
@@ -38,7 +38,7 @@ test("rule 12: two runners, one of them killed half-way, leave 20 PRs for 20 rep
 
   const startRunner = async () => {
     const dir = await scratchDir();
-    writeFileSync(join(dir, "bugbot.yaml"), stringify({ github: github.settings, project, limits }));
+    writeFileSync(join(dir, "bugbot.yaml"), stringify({ github: github.settings, project }));
     const env = { ...world.env, DISCORD_TOKEN: undefined, GITHUB_TOKEN: github.readOnlyToken };
     const runner = new BotProcess(["worker", "--workers", "1"], dir, env);
     onTestFinished(() => runner.stop());
@@ -72,9 +72,9 @@ test("rule 12: two runners, one of them killed half-way, leave 20 PRs for 20 rep
   expect(world.calls("write")).toHaveLength(21);
   expect(jobsOf(world.bot as BotProcess, "job started")).toEqual([]);
 
-  // What others spent counts on this runner too: ten cents are left of the day, and a turn could cost more.
+  // The runner's own file allows $50 a day. Ten cents are left of the bot's $20, and a turn could cost more.
   await report(20);
-  await sql`insert into spend (role, usd, settled) select 'write', 49.9 - sum(usd), true from spend`;
+  await sql`insert into spend (role, usd, settled) select 'write', 19.9 - sum(usd), true from spend`;
   await discord.command(team[0], "bugbot run").reply;
   await world.card(/Run ended at its budget/);
   expect(world.calls("diagnose")).toHaveLength(20);
