@@ -91,17 +91,16 @@ async function takeBack(studio: Studio, original: Ticket, to: Address, history: 
   const decided = every(original.facts, "decided");
   const contradicts: number[] = [];
   for (const reversal of every(original.facts, "undecided")) {
-    const stoodOnIt = history.filter(
-      ({ key, basis, purpose }) =>
-        purpose === "notice" &&
-        !key.startsWith("thanks:") &&
-        (basis ?? 0) >= reversal.decision &&
-        (basis ?? 0) < reversal.id,
-    );
-    await amend(studio, stoodOnIt, { state: "dropped" });
-    if (!stoodOnIt.some(wentOut)) continue;
-
     const was = decided.find(({ id }) => id === reversal.decision);
+    // A decision that was only restored is not announced again, so the player may still be relying on the first one.
+    const first = decided.find((fact) => sameQuestion(fact, was))?.id ?? reversal.decision;
+    const since = history.filter(
+      ({ key, basis }) => !key.startsWith("thanks:") && basis !== null && basis >= first && basis < reversal.id,
+    );
+    await amend(studio, since, { state: "dropped" });
+    const lastHeard = since.findLast(wentOut);
+    if (!lastHeard || lastHeard.purpose === "walk-back") continue;
+
     const anew = decided.find((fact) => fact.id > reversal.id && sameQuestion(fact, was));
     const walkBacks = history.filter(({ basis, purpose }) => purpose === "walk-back" && basis === reversal.id);
     if (anew) {
