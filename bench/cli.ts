@@ -6,7 +6,7 @@ import { elapsedMs, type Figures, median, repeat } from "./figures.ts";
 
 const main: string = packagePath("dist/src/cli/main.js");
 
-/** For each command that `bugbot help` lists: a new process loads all of its code, reads its arguments and ends. */
+/** For each command that `bugbot help` lists: a new process loads its module, reads its arguments and ends. */
 export async function cli(): Promise<Figures> {
   const listing = node(main, "help").split("Commands:")[1] ?? "";
   const names: string[] = listing.match(/(?<=^ {2})(?!help)[a-z]+/gm) ?? [];
