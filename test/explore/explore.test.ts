@@ -52,7 +52,10 @@ test("the scripted explorer finds the sample game's three planted bugs, and not 
   const { serve } = await import(packagePath("demo/game/server.js"));
   const game = await serve(0);
   onTestFinished(game.close);
-  const { run, results, sentTo } = await explorer({ url: game.url }, scriptedExplorer);
+  // The tour is slow, and one is enough.
+  const script: Script = (request) => scriptedExplorer({ ...request, turn: request.turn + Number(toured) });
+  let toured = false;
+  const { run, results, sentTo } = await explorer({ url: game.url }, script);
 
   const first = await run();
   expect(first).toMatchObject({ unconfirmed: [], flagged: [], cutShort: null });
@@ -66,6 +69,7 @@ test("the scripted explorer finds the sample game's three planted bugs, and not 
   expect(results()[0]).toContain("Links not visited yet:\n- /hold\n- /station\n");
   expect(results()[1]).toContain("exception: TypeError");
 
+  toured = true;
   const known = first.findings.map(({ fingerprint, title }) => ({ id: fingerprint, title }));
   expect((await run({ known, covered: first.covered })).findings).toEqual([]);
   expect(sentTo("explore").at(-1)?.text).toContain("/belts\n/hold\n/station");
