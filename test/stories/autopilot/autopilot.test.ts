@@ -13,7 +13,9 @@ import { lengthOf } from "../../../src/autopilot/readiness.ts";
 import { openWorld } from "../../support/world.ts";
 import { fileIssue, fixBranches, launch, openCockpit } from "./cockpit.ts";
 
-test("rule 26: autopilot drafts the small fixes, leaves payments to people, and sends one digest an iteration", { timeout: 600_000 }, async () => {
+test("rule 26: autopilot drafts the small fixes, leaves payments to people, and sends one digest an iteration", {
+  timeout: 600_000,
+}, async () => {
   const world = await openWorld();
   const { github } = world;
   world.roles.adversary = (request) => adversary(request.text.includes("toFixed") ? { risk: "UNSAFE" } : {})(request);

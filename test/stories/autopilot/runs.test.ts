@@ -79,7 +79,10 @@ test("rule 10: a red baseline halts a run before any fix, and so do three failed
   await world.github.commit(redTest);
   await world.report(shields.report);
   const red = await world.run();
-  expect(red).toMatchObject({ text: expect.stringContaining("**Run halted.** The default branch is red."), pinged: team });
+  expect(red).toMatchObject({
+    text: expect.stringContaining("**Run halted.** The default branch is red."),
+    pinged: team,
+  });
   expect(world.calls("diagnose")).toEqual([]);
 
   await world.github.commit({ "test/red.test.js": "" });
