@@ -1,4 +1,5 @@
 import { questionKey } from "../../src/team/call-cards.ts";
+import { every } from "../../src/tickets/facts.ts";
 import { labelOf } from "../../src/tickets/names.ts";
 import { progressOf } from "../../src/tickets/progress.ts";
 import { isOpen, statusOf } from "../../src/tickets/status.ts";
@@ -10,6 +11,8 @@ export default {
 
   async run({ bot, args: [id] }: Press): Promise<Answer> {
     const ticket = ticketNamed(bot, id);
+    // Whoever presses this must find something to vote on, even if its card was deleted.
+    await bot.channel.doubt([`push:${ticket.id}:`, ...every(ticket.facts, "asked").map(({ id }) => `call:${id}`)]);
     await bot.settle(ticket);
     const status = statusOf(ticket);
     const calls = status.name === "needs-decision" ? [status.call] : progressOf(ticket).openCalls;

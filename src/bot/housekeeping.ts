@@ -30,9 +30,7 @@ export async function poll(bot: Bot): Promise<void> {
     "follow pull requests": () => followPulls(studio),
     "follow releases": () => followReleases(studio),
     "index the knowledge": () => refreshKnowledge(studio),
-    "finish pushes": async () => {
-      for (const ticket of studio.ledger.all()) await finishPush(bot, ticket);
-    },
+    "finish pushes": () => Promise.all(studio.ledger.all().map((ticket) => finishPush(bot, ticket))),
   });
 }
 

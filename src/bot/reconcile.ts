@@ -11,8 +11,11 @@ import { reportRun } from "../runs/summary.ts";
 import { storedMeter } from "../spend/meter.ts";
 import { replies } from "../store/schema.ts";
 import { pausedBy } from "../studio/pause.ts";
+import type { Ticket } from "../tickets/facts.ts";
 import { statusOf } from "../tickets/status.ts";
 import type { Bot } from "./bot.ts";
+
+const noFaultWatchMs = 14 * 86_400_000;
 
 /** Makes the store agree with Discord and GitHub, without a word to any player. One side's trouble does not stop the rest. */
 export function reconcile({ studio, server, forums, outbox }: Bot): Promise<void> {
@@ -32,7 +35,10 @@ export function reconcile({ studio, server, forums, outbox }: Bot): Promise<void
 async function hearTheTeam({ studio }: Bot, run: Run): Promise<void> {
   const meter = storedMeter(studio.db, studio.settings.limits, { runId: run.id });
   const waiting = ["in-review", "ci-red", "needs-decision", "needs-push-approval", "no-fault", "stuck"];
-  for (const ticket of studio.ledger.all().filter((each) => waiting.includes(statusOf(each).name))) {
+  // Tickets with no fault never close, so they would pile up. An old one is looked at again only if it moves.
+  const stale = (ticket: Ticket): boolean =>
+    statusOf(ticket).name === "no-fault" && (ticket.facts.at(-1)?.at.getTime() ?? 0) < Date.now() - noFaultWatchMs;
+  for (const ticket of studio.ledger.all().filter((each) => waiting.includes(statusOf(each).name) && !stale(each))) {
     await run.checkpoint();
     if (pausedBy(studio)) return;
     await matchNotes(studio, ticket, meter).catch((error: unknown) =>
@@ -50,7 +56,6 @@ export function runScript(bot: () => Bot): Script {
       snags = new Map();
       await outbox.silently(async () => {
         await reconcile(bot());
-        await hearTheTeam(bot(), run);
         await run.checkpoint();
         await dashboard.show();
       });
@@ -59,6 +64,7 @@ export function runScript(bot: () => Bot): Script {
         await outbox.release(ne(replies.purpose, "walk-back"), "cleared");
       await outbox.flushAll();
       await takeInWaiting(studio, run.id);
+      await hearTheTeam(bot(), run);
       await dispatch(studio, run, snags);
     },
     async wrapUp(run: Run, ending: Ending): Promise<void> {

@@ -10,6 +10,9 @@ import { onDiscord } from "../tickets/names.ts";
 import { statusOf } from "../tickets/status.ts";
 import type { Bot } from "./bot.ts";
 
+/** Saves reading every duplicate's thread again for each vote on the original. */
+const tagsShown = new WeakMap<Ticket, string>();
+
 /**
  * Works out from a ticket's facts what people should see, and does what is missing. Nothing here depends on which
  * fact came last, so after a crash it is enough to run it again.
@@ -43,7 +46,9 @@ async function showInThread({ studio, server, outbox }: Bot, ticket: Ticket): Pr
   const tags = ledger
     .inThread(ticket.threadId)
     .map((each) => tagFor(statusOf(ledger.original(each)), each.kind === "feature"));
+  if (tagsShown.get(ticket) === tags.join()) return;
   await showTags(server, ticket.threadId, [...new Set(tags)]);
+  for (const each of ledger.inThread(ticket.threadId)) tagsShown.set(each, tags.join());
 }
 
 /** A link between duplicates is a fact on each ticket, and a crash can come between the two. */

@@ -27,7 +27,12 @@ export class Dashboard {
   }
 
   scene(): Scene {
-    return { team: this.#team, drafts: this.#studio.ledger.all().filter(hasOpenDraft), running: this.#running() };
+    return {
+      team: this.#team,
+      drafts: this.#studio.ledger.all().filter(hasOpenDraft),
+      openDrafts: this.#studio.settings.limits.openDrafts,
+      running: this.#running(),
+    };
   }
 
   async message(): Promise<Message> {

@@ -93,5 +93,5 @@ export async function tallyOf({ db }: Studio): Promise<string> {
     .groupBy(threads.forum);
   const of = (forum: string): number => rows.find((row) => row.forum === forum)?.all ?? 0;
   const backlog = rows.filter(({ forum }) => forum !== "issue").reduce((sum, row) => sum + row.backlog, 0);
-  return `Bug posts: ${of("bugs")}. Feature posts: ${of("features")}. Questions: ${of("questions")}. Open issues: ${of("issue")}. Untouched backlog: ${backlog}.`;
+  return `Bug posts: ${of("bugs")}. Feature posts: ${of("features")}. Questions: ${of("questions")}. Open issues: ${of("issue")}. Backlog: ${backlog}.`;
 }

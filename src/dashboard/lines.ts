@@ -16,6 +16,7 @@ export interface Scene {
   team: Team;
   /** Those with an open PR, whose files can hold another fix back. */
   drafts: Ticket[];
+  openDrafts: number;
   running: boolean;
 }
 
@@ -64,7 +65,7 @@ const noFault: Record<NoFault, string> = {
 };
 
 /** Where a ticket stands, in a product manager's words. */
-export function standing(ticket: Ticket, { team, drafts, running }: Scene): string {
+export function standing(ticket: Ticket, { team, drafts, openDrafts, running }: Scene): string {
   const status = statusOf(ticket);
   const next = running ? "in this run" : "in the next run";
   const regression = reportOf(ticket).regressionOf;
@@ -75,6 +76,8 @@ export function standing(ticket: Ticket, { team, drafts, running }: Scene): stri
     case "to-ask":
       return `I will put it to you ${next}.`;
     case "to-fix":
+      if (drafts.length >= openDrafts && !drafts.includes(ticket))
+        return `It waits: ${openDrafts} drafts are open already.`;
       return ticket.kind === "feature" ? `Accepted; building ${next}.` : `I will fix it ${next}.`;
     case "to-push": {
       const other = overlapping(drafts, ticket, status.attempt.files);

@@ -1,6 +1,7 @@
 import { capLifted } from "../decisions/calls.ts";
 import { matchNotes } from "../decisions/look-again.ts";
 import { ciFiles, exposure } from "../github/exposure.ts";
+import { BranchTaken, GitHubRefused, type Pull } from "../github/github.ts";
 import type { Meter } from "../model/meter.ts";
 import { Turns } from "../platform/turns.ts";
 import { measure } from "../proof/measure.ts";
@@ -73,14 +74,21 @@ export function deliver(
     const ignore = every(ticket.facts, "pr-seen")
       .filter(({ state }) => state === "merged")
       .map(({ number }) => number);
-    const pull = await github.ensureDraft({
-      branch,
-      base: head.branch,
-      title: text.title,
-      body: text.body,
-      labels,
-      ignore,
-    });
+    let pull: Pull;
+    try {
+      pull = await github.ensureDraft({
+        branch,
+        base: head.branch,
+        title: text.title,
+        body: text.body,
+        labels,
+        ignore,
+      });
+    } catch (error) {
+      // An outage passes, but these need a person, and would otherwise be tried for ever.
+      if (!(error instanceof BranchTaken || error instanceof GitHubRefused)) throw error;
+      return refuse(error.message);
+    }
     await ledger.record(ticket, `pr-opened:${job}`, {
       type: "pr-opened",
       job,

@@ -1,5 +1,5 @@
 import { type APIMessage, type APIUser, Routes } from "discord.js";
-import { eq } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { readAttachments } from "../guard/attachments.ts";
 import { storePost, threadOf } from "../intake/posts.ts";
 import { digest } from "../platform/digest.ts";
@@ -15,7 +15,7 @@ const mostPages = 10;
 /** A thread can exist before its first message does, while files upload. After this long, the message is taken as deleted. */
 const starterGraceMs = 120_000;
 
-/** The thread's first message has not arrived. */
+/** Part of the thread cannot be stored yet, such as a first message that has not arrived. */
 export class NotYet extends Error {}
 
 /**
@@ -51,25 +51,40 @@ export async function storeThread(studio: Studio, server: Server, id: string, wh
 
   const known = await threadOf(db, id);
   const began = new Date(studio.marks.get("first-start") ?? 0);
-  const revived = written.some((message) => createdAt(message.id) >= began);
   const byABot = opening !== undefined && !writtenByAPerson(opening);
-  const backlog = byABot || (!revived && (known?.backlog ?? createdAt(id) < began));
+  const backlog = byABot || (known?.backlog ?? createdAt(id) < began);
   const row = { id, forum, ownerId: channel.ownerId, createdAt: createdAt(id), backlog };
   await db.insert(threads).values(row).onConflictDoUpdate({ target: threads.id, set: { backlog } });
+  if (byABot) return markRead(studio, channel);
 
-  if (!backlog) {
-    const present = new Set(written.map((message) => message.id));
-    const deleted = stored.filter((post) => post.id !== id && BigInt(post.id) >= history.from && !present.has(post.id));
-    await dropPosts(
-      studio,
-      id,
-      deleted.map((post) => post.id),
-    );
-    if (!opening && (history.from === 0n || !revisions.has(id)))
-      await storeTitle(studio, server, channel, revisions.get(id));
-    for (const message of written) await storeMessage(studio, server, channel, message, revisions.get(message.id));
+  const present = new Set(written.map((message) => message.id));
+  const deleted = stored.filter((post) => post.id !== id && BigInt(post.id) >= history.from && !present.has(post.id));
+  await dropPosts(
+    studio,
+    id,
+    deleted.map((post) => post.id),
+  );
+  if (!backlog && !opening && (history.from === 0n || !revisions.has(id)))
+    await storeTitle(studio, server, channel, revisions.get(id));
+
+  // In the backlog only new messages count. The first carries the thread's opening, at its own author's cost, so that
+  // bumping old threads cannot spend other players' allowances or have the bot write to people who are long gone.
+  const current = backlog ? written.filter((message) => createdAt(message.id) >= began) : written;
+  const quotable = backlog && opening && !(await forgotten(studio, channel.ownerId, id));
+  const background = backlog
+    ? `[This old thread began:] ${channel.name}\n${quotable ? opening.content : ""}\n[Now:]`
+    : channel.name;
+  let waiting = false;
+  for (const message of current) {
+    const heading = message === (backlog ? current[0] : opening) ? background : "";
+    if (!(await storeMessage(studio, server, message, heading, revisions.get(message.id)))) waiting = true;
   }
-  await db.update(threads).set({ hint: channel.hint }).where(eq(threads.id, id));
+  if (waiting) throw new NotYet();
+  await markRead(studio, channel);
+}
+
+async function markRead({ db }: Studio, { id, hint }: Channel): Promise<void> {
+  await db.update(threads).set({ hint }).where(eq(threads.id, id));
 }
 
 /** With its first message gone, a thread still has a title and an owner. */
@@ -90,17 +105,18 @@ async function storeTitle(studio: Studio, server: Server, channel: Channel, stor
   });
 }
 
+/** False if it has to stay on Discord for now. */
 async function storeMessage(
   studio: Studio,
   server: Server,
-  channel: Channel,
   message: APIMessage,
+  heading: string,
   stored: string | undefined,
-): Promise<void> {
+): Promise<boolean> {
   const forwards = (message.message_snapshots ?? []).map((snapshot) => snapshot.message);
   const files = [message, ...forwards].flatMap((part) => part.attachments ?? []);
   const parts = [
-    message.id === channel.id ? channel.name : "",
+    heading,
     message.content,
     ...forwards.flatMap(({ content, embeds }) => [
       "[Forwarded]",
@@ -115,14 +131,15 @@ async function storeMessage(
     parts,
     files.map((file) => file.id),
   );
-  if (revision === stored || (parts.length === 0 && files.length === 0)) return;
-  if (await forgotten(studio, message.author.id, message.id)) return;
+  if (revision === stored || (parts.length === 0 && files.length === 0)) return true;
+  if (await forgotten(studio, message.author.id, message.id)) return true;
+  if (files.length > 0 && !stored && (await isFlooding(studio, message.author.id))) return false;
 
   const { text, images, unread } = await readAttachments(files, server.settings.attachmentHosts);
   const repliedTo = message.referenced_message?.author;
   await storePost(studio.db, {
     id: message.id,
-    threadId: channel.id,
+    threadId: message.channel_id,
     authorId: message.author.id,
     handle: message.author.username,
     text: [...parts, text].filter(Boolean).join("\n\n") || "(only an attachment)",
@@ -132,6 +149,13 @@ async function storeMessage(
     repliesTo: repliedTo && repliedTo.id !== server.selfId ? repliedTo.id : null,
     postedAt: createdAt(message.id),
   });
+  return true;
+}
+
+/** An author who is over their rate cannot fill the database with attachments that nobody reads yet. */
+async function isFlooding({ db, settings }: Studio, authorId: string): Promise<boolean> {
+  const waiting = await db.$count(posts, and(eq(posts.authorId, authorId), eq(posts.stage, "unscreened")));
+  return waiting >= settings.limits.authorPostsPerHour;
 }
 
 async function forgotten({ db }: Studio, playerId: string, messageId: string): Promise<boolean> {

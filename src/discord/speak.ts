@@ -1,4 +1,4 @@
-import { type APIMessage, MessageFlags, type REST, Routes } from "discord.js";
+import { type APIMessage, DiscordAPIError, MessageFlags, type REST, Routes } from "discord.js";
 import { digest } from "../platform/digest.ts";
 import type { Row } from "./components.ts";
 import { type Channel, idAt, readHistory } from "./read.ts";
@@ -36,6 +36,11 @@ export async function edit(rest: REST, channelId: string, messageId: string, mes
 
 export async function remove(rest: REST, channelId: string, messageId: string): Promise<void> {
   await rest.delete(Routes.channelMessage(channelId, messageId));
+}
+
+/** AutoMod or the harmful-link filter: Discord will never take these words. */
+export function wasFiltered(error: unknown): error is DiscordAPIError {
+  return error instanceof DiscordAPIError && [200000, 240000].includes(Number(error.code));
 }
 
 /** Discord may strip characters, so a message is recognised by its letters and digits alone. */

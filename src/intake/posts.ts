@@ -1,4 +1,4 @@
-import { and, asc, eq, inArray, or } from "drizzle-orm";
+import { and, asc, eq, getTableColumns, inArray, or, sql } from "drizzle-orm";
 import { maskTokens } from "../guard/mask.ts";
 import type { Meter } from "../model/meter.ts";
 import { untrusted } from "../model/prompts.ts";
@@ -9,10 +9,13 @@ import type { Db } from "../store/store.ts";
 import type { Studio } from "../studio/studio.ts";
 import type { Image } from "../workshop/contract.ts";
 
-export type Post = typeof posts.$inferSelect;
+export type PostRow = typeof posts.$inferSelect;
+/** Pictures can run to megabytes, so they are loaded only for a model call that will show them. */
+export type Post = Omit<PostRow, "images">;
+export type Illustrated = Post & { images: Image[] };
 export type Thread = typeof threads.$inferSelect;
 export type Incoming = Pick<Post, "id" | "threadId" | "authorId" | "text" | "revision" | "postedAt"> &
-  Partial<Pick<Post, "images" | "unread" | "repliesTo">> & { handle: string };
+  Partial<Pick<PostRow, "images" | "unread" | "repliesTo">> & { handle: string };
 
 /** One author's posts in one thread, oldest first. */
 export type Batch = [Post, ...Post[]];
@@ -43,7 +46,7 @@ function asItWas({ id, revision, stage }: Post): ReturnType<typeof and> {
 }
 
 /** False if the post was edited or deleted meanwhile, in which case the verdict was about other text. */
-export async function advance(db: Db, post: Post, change: Partial<Post> & { stage: PostStage }): Promise<boolean> {
+export async function advance(db: Db, post: Post, change: Partial<PostRow> & { stage: PostStage }): Promise<boolean> {
   return (await db.update(posts).set(change).where(asItWas(post)).returning({ id: posts.id })).length > 0;
 }
 
@@ -67,50 +70,71 @@ export async function threadOf(db: Db, id: string): Promise<Thread | undefined> 
   return thread;
 }
 
-export function postsAt(db: Db, threadId: string, stages: PostStage[]): Promise<Post[]> {
+const { images: _, ...wordsOnly } = getTableColumns(posts);
+type Counted = Post & { pictures: number };
+
+export function postsAt(db: Db, threadId: string, stages: PostStage[]): Promise<Counted[]> {
   return db
-    .select()
+    .select({ ...wordsOnly, pictures: sql<number>`jsonb_array_length(${posts.images})` })
     .from(posts)
     .where(and(eq(posts.threadId, threadId), inArray(posts.stage, stages)))
     .orderBy(asc(posts.postedAt), asc(posts.id));
 }
 
+/** None if the post was edited meanwhile, since those pictures may not have been screened. */
+export async function picturesOf(db: Db, { id, revision }: Post): Promise<Image[]> {
+  const [row] = await db
+    .select({ images: posts.images })
+    .from(posts)
+    .where(and(eq(posts.id, id), eq(posts.revision, revision)));
+  return row?.images ?? [];
+}
+
 /** What a worker may read of a thread (rule 18). A bystander's post is in it only if triage tied it to a ticket. */
-export async function screenedPosts(db: Db, threadId: string): Promise<Post[]> {
+export async function screenedPosts(db: Db, threadId: string): Promise<Illustrated[]> {
   const owner = (await threadOf(db, threadId))?.ownerId;
   const screened = await postsAt(db, threadId, ["to-triage", "to-answer", "done"]);
-  return fitted(screened.filter(({ stage, authorId }) => stage === "done" || authorId === owner));
+  return fitted(
+    db,
+    screened.filter(({ stage, authorId }) => stage === "done" || authorId === owner),
+  );
 }
 
 /** All that passed the guard, for the calls that must follow who is talking to whom. */
-export async function screenedTalk(db: Db, threadId: string): Promise<Post[]> {
-  return fitted(await postsAt(db, threadId, ["to-triage", "to-answer", "done", "aside"]));
+export async function screenedTalk(db: Db, threadId: string): Promise<Illustrated[]> {
+  return fitted(db, await postsAt(db, threadId, ["to-triage", "to-answer", "done", "aside"]));
 }
 
 /** The opening post and the newest ones, cut to what one model call can take. */
-function fitted(all: Post[]): Post[] {
-  const [first, ...rest] = all.filter((post) => post.text || post.images.length > 0);
+async function fitted(db: Db, all: Counted[]): Promise<Illustrated[]> {
+  const [first, ...rest] = all.filter((post) => post.text);
   if (!first) return [];
-  const kept = [first, ...rest.slice(1 - context.posts)];
   // The opening post and the newest get their full share before older ones do.
   const left = { ...context };
-  for (const post of [first, ...kept.slice(1).reverse()]) {
-    post.text = clip(post.text, Math.max(500, Math.floor(left.characters / 2)));
-    post.images = post.images.filter(({ base64 }) => {
+  const kept: Illustrated[] = [];
+  for (const post of [first, ...rest.slice(1 - context.posts).reverse()]) {
+    const text = clip(post.text, Math.max(500, Math.floor(left.characters / 2)));
+    const room = post.pictures > 0 && left.images > 0 && left.imageBytes > 0;
+    const images = (room ? await picturesOf(db, post) : []).filter(({ base64 }) => {
       left.imageBytes -= base64.length;
       return left.images-- > 0 && left.imageBytes > 0;
     });
-    left.characters -= post.text.length;
+    left.characters -= text.length;
+    kept.splice(1, 0, { ...post, text, images });
   }
   return kept;
 }
 
 /** Models get roles, not names: only code writes a handle (rule 24). */
-export function conversationOf(list: Post[], speakerId: string, fresh: Post[]): { text: string; images: Image[] } {
+export function conversationOf(
+  list: Illustrated[],
+  speakerId: string,
+  fresh: Post[],
+): { text: string; images: Image[] } {
   const label = (post: Post): string =>
     `${post.authorId === speakerId ? "this player" : "another player"}, ${fresh.some(({ id }) => id === post.id) ? "new" : "earlier"}`;
   return {
-    text: list.map((post) => untrusted(label(post), post.text || "(only a picture)")).join("\n"),
+    text: list.map((post) => untrusted(label(post), post.text)).join("\n"),
     images: list.flatMap((post) => post.images),
   };
 }

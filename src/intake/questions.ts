@@ -30,7 +30,8 @@ export function refreshKnowledge(studio: Studio): Promise<Knowledge> {
     const { commit } = await repository.fetchHead(settings.github.branch);
     const shelf = shelves.get(studio);
     if (shelf?.commit === commit) return shelf.knowledge;
-    const files = await repository.files(commit, settings.knowledge.files);
+    // Autopilot's run folders hold unfixed bugs, and are for the team.
+    const files = await repository.files(commit, [...settings.knowledge.files, "!docs/autopilot"]);
     const contents = digest(files.map(({ path, text }) => digest(path, text)));
     const knowledge =
       shelf?.contents === contents ? shelf.knowledge : await Knowledge.of(files, settings.knowledge.links);

@@ -10,7 +10,7 @@ import { noteRecovery } from "../studio/pause.ts";
 import type { Studio } from "../studio/studio.ts";
 import type { Member } from "../tickets/facts.ts";
 import { onDiscord } from "../tickets/names.ts";
-import { advance, type Post, type Thread } from "./posts.ts";
+import { advance, type Post, type PostRow, picturesOf, type Thread } from "./posts.ts";
 
 const sources: Record<Thread["forum"], string> = {
   bugs: "a post in the bug forum",
@@ -29,7 +29,7 @@ export const noVerdict = "no verdict";
 const afterRuling = {
   released: { stage: "to-triage" },
   dismissed: { stage: "dismissed", text: "", images: [] },
-} satisfies Record<string, Partial<Post>>;
+} satisfies Record<string, Partial<PostRow>>;
 
 /** Rule 16. If the guard breaks, this throws and the post stays unscreened. A post over its author's rate just waits. */
 export function screenPost(
@@ -51,15 +51,14 @@ export function screenPost(
     if (onDiscord(thread.id) && (await overRate(studio, post.authorId))) return;
 
     const words = { source: sources[thread.forum], text: post.text };
-    let change: Partial<Post> = {};
-    const verdict = await screen(model, meter, { ...words, images: post.images }).catch(
-      (error: unknown): Promise<Screening> => {
-        if (!(error instanceof NoVerdict) || error.refused || !failedBefore || post.images.length === 0) throw error;
-        // A damaged picture fails every call that holds it. If the words get a verdict alone, they go on without it.
-        change = { images: [], unread: [...post.unread, "unreadable"] };
-        return screen(model, meter, words);
-      },
-    );
+    const images = await picturesOf(db, post);
+    let change: Partial<PostRow> = {};
+    const verdict = await screen(model, meter, { ...words, images }).catch((error: unknown): Promise<Screening> => {
+      if (!(error instanceof NoVerdict) || error.refused || !failedBefore || images.length === 0) throw error;
+      // A damaged picture fails every call that holds it. If the words get a verdict alone, they go on without it.
+      change = { images: [], unread: [...post.unread, "unreadable"] };
+      return screen(model, meter, words);
+    });
     await noteRecovery(studio);
     if (verdict.flagged) await raise(studio, post, { ...change, stage: "flagged" }, verdict);
     else await moveOn({ ...change, stage: "to-triage" });

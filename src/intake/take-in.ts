@@ -34,7 +34,7 @@ export function takeIn(studio: Studio, threadId: string, runId?: string): Promis
   return byThread.take(threadId, async () => {
     const { db } = studio;
     const thread = await threadOf(db, threadId);
-    if (!thread || thread.deleted || thread.backlog || pausedBy(studio)) return;
+    if (!thread || thread.deleted || leftAlone(thread) || pausedBy(studio)) return;
     const meter = ({ authorId }: Post): Meter =>
       meterFor(studio, threadId, onDiscord(threadId) ? { authorId } : { runId });
 
@@ -53,9 +53,14 @@ export function takeIn(studio: Studio, threadId: string, runId?: string): Promis
   });
 }
 
+/** An issue without its label is. An old forum thread is not, because only its new posts are ever stored. */
+function leftAlone({ id, backlog }: Thread): boolean {
+  return backlog && !onDiscord(id);
+}
+
 /** What each player who is not stalled has waiting. Several short posts in a row are read as one. */
 async function batchesAt({ db }: Studio, threadId: string, stage: PostStage): Promise<Batch[]> {
-  const waiting = await postsAt(db, threadId, [stage]);
+  const waiting: readonly Post[] = await postsAt(db, threadId, [stage]);
   const batches: Batch[] = [];
   for (const authorId of new Set(waiting.map((post) => post.authorId))) {
     if (!(await isStalled(db, threadId, authorId)))

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { milliseconds } from "../config/duration.ts";
+import { createdAt } from "../discord/read.ts";
 import type { Meter } from "../model/meter.ts";
 import { untrusted } from "../model/prompts.ts";
 import { oneLine, storable } from "../platform/text.ts";
@@ -198,7 +199,14 @@ async function countPlayer({ ledger, settings }: Studio, original: Ticket, key: 
   const since = until - milliseconds(settings.incidents.within);
   const burst = heard.filter(({ at }) => at.getTime() >= since && at.getTime() <= until);
   const players = new Set(burst.map((fact) => (fact.type === "added" ? fact.playerId : original.reporterId))).size;
-  if (original.kind === "bug" && isOpen(original) && players >= settings.incidents.players) {
+  // A backfill brings in months of reports within minutes.
+  const source = added.type === "added" ? ledger.get(added.from ?? 0) : undefined;
+  const backfilled =
+    source &&
+    onDiscord(source.threadId) &&
+    createdAt(reportOf(source).postId).getTime() < since &&
+    key.startsWith("duplicate:");
+  if (!backfilled && original.kind === "bug" && isOpen(original) && players >= settings.incidents.players) {
     await ledger.record(original, "incident", { type: "incident", players });
   }
 }

@@ -12,13 +12,7 @@ export async function takeInWaiting(studio: Studio, runId?: string): Promise<voi
     .select({ id: posts.threadId })
     .from(posts)
     .innerJoin(threads, eq(threads.id, posts.threadId))
-    .where(
-      and(
-        inArray(posts.stage, ["unscreened", "to-triage", "to-answer"]),
-        eq(threads.backlog, false),
-        eq(threads.deleted, false),
-      ),
-    )
+    .where(and(inArray(posts.stage, ["unscreened", "to-triage", "to-answer"]), eq(threads.deleted, false)))
     .groupBy(posts.threadId)
     .orderBy(min(posts.postedAt));
   let down = false;

@@ -38,6 +38,8 @@ export class Conversation {
   readonly #system: string;
   readonly #messages: Anthropic.MessageParam[] = [];
   readonly #transcript: Transcript;
+  /** Recorded once the model takes it. Otherwise each retry during an outage, or over budget, would leave a copy. */
+  #unrecorded: object | undefined;
   /** An upper bound on the next request's input. */
   #tokens: number;
 
@@ -55,7 +57,7 @@ export class Conversation {
     const first = this.#messages.length === 0;
     this.#messages.push({ role: "user", content: wellFormed(content) });
     this.#tokens += mostTokens(content);
-    await this.#transcript({ system: first ? this.#system : undefined, user: content });
+    this.#unrecorded = { system: first ? this.#system : undefined, user: content };
 
     let reply = await this.#persist(this.#terms.maxTokens);
     if (reply.stop_reason === "max_tokens") reply = await this.#persist(2 * this.#terms.maxTokens);
@@ -120,7 +122,11 @@ export class Conversation {
       "reply" in tried
         ? { assistant: tried.reply.content, stop: tried.reply.stop_reason }
         : { error: messageOf(tried.error) };
-    await this.#transcript({ model, ...outcome, usage, usd });
+    if (begun) {
+      if (this.#unrecorded) await this.#transcript(this.#unrecorded);
+      this.#unrecorded = undefined;
+      await this.#transcript({ model, ...outcome, usage, usd });
+    }
     return tried;
   }
 }

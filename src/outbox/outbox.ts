@@ -1,9 +1,9 @@
-import { ButtonStyle, DiscordAPIError } from "discord.js";
+import { ButtonStyle } from "discord.js";
 import { and, eq, inArray, isNull, type SQL } from "drizzle-orm";
 import { button, rows } from "../discord/components.ts";
 import { isGone, readChannel } from "../discord/read.ts";
 import type { Server } from "../discord/server.ts";
-import { findSent, gistOf, post } from "../discord/speak.ts";
+import { findSent, gistOf, post, wasFiltered } from "../discord/speak.ts";
 import { Patience } from "../intake/patience.ts";
 import { handleOf, isStalled } from "../intake/posts.ts";
 import { teamSteppedIn } from "../intake/questions.ts";
@@ -21,8 +21,6 @@ import type { Reply } from "./queue.ts";
 
 const pending: ReplyState[] = ["unchecked", "cleared", "sending"];
 const criticTries = 8;
-/** AutoMod and the harmful-link filter: Discord will never take these words. */
-const filtered: (string | number)[] = [200000, 240000];
 
 /** Rule 20: checks, records and sends every message to a player, in order for each player in a thread. */
 export class Outbox {
@@ -96,7 +94,7 @@ export class Outbox {
       return await this.#send(reply);
     } catch (error) {
       if (isGone(error)) await this.#move(reply, { state: "dropped" });
-      else if (error instanceof DiscordAPIError && filtered.includes(error.code))
+      else if (wasFiltered(error))
         await this.#move(reply, { state: "blocked", finding: `Discord's filter refused it: ${error.message}` });
       else throw error;
       return true;

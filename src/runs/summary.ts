@@ -7,6 +7,9 @@ import { labelOf } from "../tickets/names.ts";
 import type { Snags } from "./dispatch.ts";
 import type { Ending, Run } from "./runs.ts";
 
+/** In place of a handle, which cannot hold a space. */
+export const theSchedule = "the schedule";
+
 export const endings: Record<Ending["reason"], string> = {
   done: "finished",
   stopped: "stopped",
@@ -56,6 +59,8 @@ export async function reportRun(studio: Studio, run: Run, ending: Ending, snags:
     .filter(({ id }) => snags.has(id))
     .slice(0, 5)
     .map((ticket) => `🟡 ${labelOf(ticket)} waits: ${literal(oneLine(snags.get(ticket.id) ?? "", 180))}`);
+  // Nobody is waiting to hear that a scheduled run found nothing to do.
+  if (run.row.startedBy === theSchedule && ending.reason === "done" && results.length + setAside.length === 0) return;
   const cost = `Spent ${dollars(await spent(studio.db, { runId: run.id }))} of ${dollars(run.row.budget)}.`;
   const first = [opening("Run", ending), results.join(" ") || "Nothing new.", cost].join(" ");
   await studio.community.tell(`run:${run.id}`, [first, ...setAside].join("\n"), { loud: ending.reason === "halted" });

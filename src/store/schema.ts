@@ -28,7 +28,7 @@ export const threads = pgTable("threads", {
   ownerId: text().notNull(),
   /** Changes whenever a listing shows that the thread did, so an unchanged thread costs no request. */
   hint: text().notNull().default(""),
-  /** It was there before the bot's first start, and nobody has asked the bot to take it on. */
+  /** It was there before the bot's first start, and nobody has asked the bot to take on its old posts. */
   backlog: boolean().notNull().default(false),
   deleted: boolean().notNull().default(false),
   createdAt: timestamp(moment).notNull(),

@@ -3,7 +3,7 @@ import { eq, inArray, like, or } from "drizzle-orm";
 import { discordLimits, discordLink } from "../discord/components.ts";
 import { isGone, readChannel } from "../discord/read.ts";
 import type { Server } from "../discord/server.ts";
-import { edit, findSent, gistOf, type Message, post } from "../discord/speak.ts";
+import { edit, findSent, gistOf, type Message, post, wasFiltered } from "../discord/speak.ts";
 import { digest } from "../platform/digest.ts";
 import { clip } from "../platform/text.ts";
 import { Turns } from "../platform/turns.ts";
@@ -27,11 +27,27 @@ export class PrivateChannel {
   }
 
   /** Posts or edits the card, and returns its message id. An unchanged card costs no request unless `verify` is set. */
-  show(key: string, message: Message, { thread, verify }: { thread?: string; verify?: boolean } = {}): Promise<string> {
+  async show(key: string, message: Message, where: { thread?: string; verify?: boolean } = {}): Promise<string> {
+    const shown = digest(message.content, message.components);
+    try {
+      return await this.#show(key, message, shown, where);
+    } catch (error) {
+      // A card can quote a stranger, and the team still needs its first line and its buttons.
+      if (!wasFiltered(error)) throw error;
+      const content = `${message.content.split("\n")[0]}\nDiscord's filter refused the rest of this message.`;
+      return this.#show(key, { ...message, content }, shown, where);
+    }
+  }
+
+  #show(
+    key: string,
+    message: Message,
+    shown: string,
+    { thread, verify }: { thread?: string; verify?: boolean },
+  ): Promise<string> {
     return this.#turns.take(key, async () => {
       this.needPrivacy();
       const fitted = { ...message, content: clip(message.content, discordLimits.content) };
-      const shown = digest(fitted.content, fitted.components);
       const channelId = thread ?? this.#server.settings.botChannel;
       const card = await this.#recovered(key, channelId);
       if (card?.discordId) {
@@ -112,6 +128,14 @@ export class PrivateChannel {
       .update(cards)
       .set({ shown: "" })
       .where(or(inArray(cards.discordId, ids), inArray(cards.channelId, ids)));
+  }
+
+  /** For cards that may have been deleted with nobody watching. Each is checked when it is next shown. */
+  async doubt(prefixes: string[]): Promise<void> {
+    await this.#db
+      .update(cards)
+      .set({ shown: "" })
+      .where(or(...prefixes.map((prefix) => like(cards.key, `${prefix}%`))));
   }
 
   /** The card, with its message found again if its posting was cut short. */

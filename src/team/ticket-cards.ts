@@ -45,9 +45,11 @@ export async function soundAlarm(studio: Studio, ticket: Ticket): Promise<void> 
   const incident = latest(ticket.facts, "incident");
   const cause = incident ? `Incident: ${incident.players} players reported this in a burst` : "P0";
   if (!incident && severityOf(ticket, progressOf(ticket).decisions) !== "P0") return;
-  // At most one P0 alarm an hour for each reporter, since a stranger's words decide the severity.
-  const key = incident
-    ? `incident:${ticket.id}`
-    : `p0:${ticket.reporterId}:${Math.floor(ticket.createdAt.getTime() / 3_600_000)}`;
+  // A stranger's words decide the severity, so each player can sound at most one P0 alarm an hour.
+  const raised = every(ticket.facts, "reported", "added").find(({ severity }) => severity === "P0");
+  const source = raised
+    ? `${"playerId" in raised ? raised.playerId : ticket.reporterId}:${Math.floor(raised.at.getTime() / 3_600_000)}`
+    : ticket.id;
+  const key = incident ? `incident:${ticket.id}` : `p0:${source}`;
   await studio.community.tell(key, `🔴 **${cause}.** ${headline(ticket)} It needs a person.`, { loud: true });
 }

@@ -158,3 +158,11 @@ export function lastFactId(ticket: Ticket): number {
 export function currentRound(ticket: Ticket): Entry[] {
   return after(ticket.facts, latest(ticket.facts, "still-broken")?.id ?? 0);
 }
+
+/** Its facts, less what came from a duplicate whose link was undone. */
+export function ownFacts({ facts }: Ticket): readonly Entry[] {
+  const unlinked = every(facts, "removed").map(({ from }) => from);
+  return unlinked.length === 0
+    ? facts
+    : facts.filter((fact) => fact.type !== "added" || !unlinked.includes(fact.from ?? 0));
+}

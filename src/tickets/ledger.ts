@@ -58,7 +58,7 @@ export class Ledger {
     const linked = ticket.facts.flatMap((fact) =>
       fact.type === "added" && fact.from ? (this.get(fact.from) ?? []) : [],
     );
-    return linked.filter((other) => this.original(other) === ticket);
+    return [...new Set(linked)].filter((other) => this.original(other) === ticket);
   }
 
   /** Opens tickets in one transaction with whatever marks their posts as handled. `first` may call it all off. */

@@ -1,4 +1,5 @@
-import { after, every, latest, type Ticket } from "./facts.ts";
+import { after, every, latest, ownFacts, type Ticket } from "./facts.ts";
+import { onDiscord } from "./names.ts";
 import { progressOf } from "./progress.ts";
 import { severityOf } from "./severity.ts";
 import { isOpen, type Status, statusOf } from "./status.ts";
@@ -24,10 +25,10 @@ export interface Room {
 export const failuresThatHalt = 3;
 /** One player's requests cannot bury the private channel; the rest wait until these are decided. */
 const featureCallsPerPlayer = 3;
+const firstTurnsPerPlayer = 3;
 
 export function playersOf(ticket: Ticket): Set<string> {
-  const unlinked = every(ticket.facts, "removed").map((fact) => fact.from);
-  const others = every(ticket.facts, "added").filter((fact) => !unlinked.includes(fact.from ?? 0));
+  const others = every(ownFacts(ticket), "added");
   return new Set([ticket.reporterId, ...others.map((fact) => fact.playerId)]);
 }
 
@@ -85,7 +86,7 @@ export function plan(tickets: Ticket[], room: Room): Action[] {
   const ready = tickets.filter(
     (ticket) => statusOf(ticket).name.startsWith("to-") && !room.busy.has(ticket.id) && !room.skip(ticket),
   );
-  for (const ticket of byValue(ready)) {
+  for (const ticket of fairly(byValue(ready), tickets, room)) {
     const step = statusOf(ticket) as Step;
     if (needsWorker(step) && (workers <= 0 || failedThisRun(ticket, step.mandate, room.runId))) continue;
     if (step.name === "to-push" && overlapping(tickets, ticket, step.attempt.files)) continue;
@@ -98,6 +99,22 @@ export function plan(tickets: Ticket[], room: Room): Action[] {
     actions.push({ ticket, step });
   }
   return actions;
+}
+
+/** A diagnosis costs the run, not the reporter, so one player's pile of reports goes behind everyone else's. */
+function fairly(ranked: Ticket[], all: Ticket[], { runId, busy }: Room): Ticket[] {
+  const turns = new Map<string, number>();
+  const turnOf = ({ reporterId }: Ticket): number => {
+    turns.set(reporterId, (turns.get(reporterId) ?? 0) + 1);
+    return turns.get(reporterId) ?? 0;
+  };
+  for (const ticket of all) {
+    if (busy.has(ticket.id) || latest(ticket.facts, "diagnosed")?.runId === runId) turnOf(ticket);
+  }
+  const alone = (ticket: Ticket): boolean =>
+    statusOf(ticket).name === "to-diagnose" && onDiscord(ticket.threadId) && playersOf(ticket).size === 1;
+  const behind = new Set(ranked.filter((ticket) => alone(ticket) && turnOf(ticket) > firstTurnsPerPlayer));
+  return [...ranked.filter((ticket) => !behind.has(ticket)), ...behind];
 }
 
 /** Work in flight ends when it is no longer wanted. A hold lets it finish, so that the patch is kept. */

@@ -1,6 +1,6 @@
 import type { Decision } from "../decisions/calls.ts";
 import type { Severity } from "../workshop/contract.ts";
-import type { Ticket } from "./facts.ts";
+import { ownFacts, type Ticket } from "./facts.ts";
 
 export const severities = ["P0", "P1", "P2", "P3"] as const;
 
@@ -16,7 +16,7 @@ export function isGrave(severity: Severity): boolean {
 export function severityOf(ticket: Ticket, decisions: Decision[]): Severity {
   let now: Severity = "P3";
   const whenAsked = new Map<number, Severity>();
-  for (const fact of ticket.facts) {
+  for (const fact of ownFacts(ticket)) {
     const said = fact.type === "diagnosed" ? fact.diagnosis.severity : "severity" in fact ? fact.severity : undefined;
     if (said && (said < now || (fact.type === "severity" && !isGrave(now)))) now = said;
     if (fact.type === "asked") whenAsked.set(fact.id, now);
@@ -30,7 +30,7 @@ export function severityOf(ticket: Ticket, decisions: Decision[]): Severity {
 
 /** Rule 9. Once any pass has seen payments, auth, permissions or other users' data, that stands. */
 export function isSensitive(ticket: Ticket): boolean {
-  return ticket.facts.some(
+  return ownFacts(ticket).some(
     (fact) =>
       ("sensitive" in fact && fact.sensitive) ||
       (fact.type === "diagnosed" && fact.diagnosis.sensitive) ||

@@ -29,7 +29,7 @@ export function runText({ command, exitCode, output }: CommandRun, limit: number
 /** The team's words are JSON strings on one line, so that guidance cannot pose as a decision. */
 export function ticketText({ kind, summary, reports, decisions, guidance }: Brief): string {
   const say = JSON.stringify;
-  const shown = reports.slice(0, mostReports);
+  const shown = [...reports.slice(0, 1), ...reports.slice(1).slice(1 - mostReports)];
   const unshown = reports.length - shown.length;
   const share = Math.floor(reportsLength / shown.length);
   return (
@@ -37,7 +37,7 @@ export function ticketText({ kind, summary, reports, decisions, guidance }: Brie
       kind === "bug" ? "The bug report" : "The feature request",
       quoted("summary", summary),
       ...shown.map(({ author, text }) => untrusted(`report by ${author}`, clip(text, share))),
-      unshown > 0 && `${unshown} more are not shown.`,
+      unshown > 0 && `${unshown} older replies are not shown.`,
     ) +
     section(
       "Decisions",

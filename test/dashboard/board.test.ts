@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { dashboard, page } from "../../src/dashboard/board.ts";
 
 const team = { members: ["1", "2"], quorum: 2 };
-const scene = { team, drafts: [], running: true };
+const scene = { team, drafts: [], openDrafts: 8, running: true };
 const quiet = {
   quarantined: 0,
   waiting: 0,

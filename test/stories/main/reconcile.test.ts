@@ -19,9 +19,7 @@ test("the backlog is counted in silence, and a quiet reconcile costs the same ho
   await world.start();
 
   const tally = async () => (await discord.click(world.team[0], await world.command("status"), "More").reply).text;
-  expect(await tally()).toContain(
-    "Bug posts: 110. Feature posts: 110. Questions: 110. Open issues: 1. Untouched backlog: 330.",
-  );
+  expect(await tally()).toContain("Bug posts: 110. Feature posts: 110. Questions: 110. Open issues: 1. Backlog: 330.");
   await world.run();
   const before = discord.requests.length;
   await world.run();
@@ -30,10 +28,10 @@ test("the backlog is counted in silence, and a quiet reconcile costs the same ho
   expect(world.model.requests).toEqual([]);
   expect(world.publicMessages()).toEqual([]);
 
-  // A new word in an old, archived thread brings it to life.
-  discord.say(player, old[0], "This is still happening.");
-  await world.hears(old[0], /Thanks for the report/);
-  expect(await tally()).toContain("Untouched backlog: 329.");
+  // A new word in an old, archived thread is one post, by and for whoever wrote it.
+  discord.say(discord.addUser("sample_newcomer"), old[0], "This is still happening.");
+  await world.hears(old[0], /Thanks for the report, sample.+newcomer/);
+  expect(world.calls("guard").map(({ text }) => text)).toEqual([expect.stringMatching(/Old post 0.*still happening/s)]);
 });
 
 test("posts, edits and deletions made while the bot was away all count", async () => {
