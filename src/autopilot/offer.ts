@@ -1,4 +1,4 @@
-import { ciFiles, exposure } from "../github/exposure.ts";
+import { exposed } from "../delivery/exposed.ts";
 import type { Ending } from "../runs/runs.ts";
 import { pausedBy } from "../studio/pause.ts";
 import type { Studio } from "../studio/studio.ts";
@@ -20,10 +20,7 @@ export async function offerNotes(studio: Studio, account: Account, ending: Endin
   const head = await repository.fetchHead(settings.github.branch);
 
   // Rule 11 holds for notes too: they quote a model, and a documentation build can run what is in Markdown.
-  const workflows = await repository.files(head.commit, ciFiles);
-  const defaultWrites = workflows.length > 0 && (await github.defaultWorkflowWrites());
-  const fork = Boolean(settings.github.fork);
-  if (exposure({ workflows, branch, base: head.branch, fork, defaultWrites }).length > 0)
+  if ((await exposed(studio, branch, head, head.commit)).length > 0)
     return { whyNot: "CI would run on them with secrets or write access." };
   if (pausedBy(studio)) return { whyNot: "I am paused." };
 

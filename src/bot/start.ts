@@ -10,6 +10,7 @@ import { unlessAborted } from "../platform/abort.ts";
 import { coalesced } from "../platform/turns.ts";
 import { messageOf, UserError } from "../platform/user-error.ts";
 import { expire } from "../privacy/erase.ts";
+import { theSchedule } from "../runs/summary.ts";
 import { stopIfLoginsRunOut } from "../setup/login-quota.ts";
 import type { Store } from "../store/store.ts";
 import { pausedBy } from "../studio/pause.ts";
@@ -66,7 +67,7 @@ export async function startBot(
   };
   const scheduled = (): void => {
     if (client.isReady() && !pausedBy(studio))
-      bot.background("start a run", runs.start("run", "the schedule", milliseconds(settings.limits.runTime)));
+      bot.background("start a run", runs.start("run", theSchedule, milliseconds(settings.limits.runTime)));
   };
   const chimes: Chime[] = [
     { name: "housekeeping", when: settings.housekeeping, ring: housekeeping },

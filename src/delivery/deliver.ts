@@ -1,6 +1,5 @@
 import { capLifted } from "../decisions/calls.ts";
 import { matchNotes } from "../decisions/look-again.ts";
-import { ciFiles, exposure } from "../github/exposure.ts";
 import { BranchTaken, GitHubRefused, type Pull } from "../github/github.ts";
 import type { Meter } from "../model/meter.ts";
 import { Turns } from "../platform/turns.ts";
@@ -12,6 +11,7 @@ import { branchOf, labelOf } from "../tickets/names.ts";
 import { hasOpenDraft, overlapping, type Step } from "../tickets/plan.ts";
 import { progressOf } from "../tickets/progress.ts";
 import { foreignCommits } from "../tickets/status.ts";
+import { exposed } from "./exposed.ts";
 import { notePull } from "./follow-up.ts";
 import { provenAttempt } from "./kept-patch.ts";
 import { stepStands, whyNotLive } from "./live-ticket.ts";
@@ -132,28 +132,4 @@ async function lookAgain(
   if (other) return `It changes the same files as the open PR of ${labelOf(other)}.`;
   const full = !hasOpenDraft(ticket) && ledger.all().filter(hasOpenDraft).length >= settings.limits.openDrafts;
   return full ? `${settings.limits.openDrafts} drafts are open already.` : undefined;
-}
-
-/** Rule 11. A push runs the workflows of its own base, and a PR those of the default branch as well. */
-async function exposed(
-  { repository, github, settings }: Studio,
-  branch: string,
-  head: { branch: string; commit: string },
-  base: string,
-): Promise<string[]> {
-  const reasons = new Set<string>();
-  for (const commit of new Set([base, head.commit])) {
-    const workflows = await repository.files(commit, ciFiles);
-    if (workflows.length === 0) continue;
-    const defaultWrites = await github.defaultWorkflowWrites();
-    for (const reason of exposure({
-      workflows,
-      branch,
-      base: head.branch,
-      fork: Boolean(settings.github.fork),
-      defaultWrites,
-    }))
-      reasons.add(reason);
-  }
-  return [...reasons];
 }
