@@ -8,7 +8,7 @@ import { scratchDir } from "../support/stores.ts";
 import { openWorld } from "../support/world.ts";
 import { begin, marked, run } from "./commands.ts";
 
-/** Packs the build and installs it elsewhere. Our lockfile's versions are in npm's cache, so nothing is downloaded. */
+/** Packs the build and installs it elsewhere. Its dependencies, less the development ones, are copied there first to save time. */
 async function install() {
   const home = await scratchDir();
   const packed = await execa("npm", ["pack", "--ignore-scripts", "--silent", "--pack-destination", home], {
@@ -19,6 +19,9 @@ async function install() {
   const lockfile = { lockfileVersion: 3, packages: { "": {}, ...Object.fromEntries(locked) } };
   writeFileSync(join(home, "package.json"), "{}");
   writeFileSync(join(home, "package-lock.json"), JSON.stringify(lockfile));
+  const folders = locked.map(([path]) => path).filter((path) => existsSync(packagePath(path)));
+  const outermost = folders.filter((path) => path.lastIndexOf("node_modules/") === 0);
+  await execa("cp", ["-a", "--reflink=auto", "--parents", ...outermost, home], { cwd: packagePath() });
   const flags = ["--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", home];
   await execa("npm", ["install", ...flags, `./${packed.stdout.split("\n").at(-1)}`], { cwd: home });
   return home;

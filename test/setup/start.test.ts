@@ -108,4 +108,8 @@ test("a standby on PostgreSQL takes over the work and the health port, with an A
   discord.gateway.close();
   await world.eventually(async () => (await get("/health")).status === 503);
   expect((await get("/health")).text).toContain('"discord":false');
+  await standby.stop();
+  expect(await standby.exited).toBe(0);
+  // The stand-in counts each attempt to dial its closed gateway as a bad request.
+  expect(discord.rejected.splice(0).filter((line) => !line.startsWith("GET /?v=10"))).toEqual([]);
 }, 600_000);
