@@ -17,6 +17,16 @@ export async function replay(autopilot: Autopilot, { steps, check }: Claim, sign
   const visit = await Visit.start(autopilot, signal);
   try {
     for (const step of steps) {
+      // Text that an earlier visit left on the server would otherwise pass for what this step did.
+      const before =
+        check.kind === "text-present" && step.action !== "open" && step === steps.at(-1) && (await visit.look());
+      if (before && evidenceOf(check, before)) {
+        return {
+          outcome: "not-shown",
+          why: "The text was there before the last step. Drop that step, or check for other text.",
+          sight: before,
+        };
+      }
       const failure = await visit.take(step);
       if (failure) return { outcome: "not-shown", why: `A step failed. ${failure}`, sight: await visit.look() };
     }
