@@ -1,16 +1,14 @@
 import { once } from "node:events";
-import { parseDuration } from "../config/duration.ts";
+import { milliseconds } from "../config/duration.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Settings } from "../config/settings.ts";
 import { whole } from "../config/values.ts";
+import { trySandbox } from "../doctor/sandbox.ts";
 import { readOnlyRemote } from "../github/remote.ts";
 import { openWorkbench, type Workbench } from "../jobs/workbench.ts";
 import { forgetTranscripts } from "../model/transcripts.ts";
 import { createLog } from "../platform/log.ts";
 import { UserError } from "../platform/user-error.ts";
-import { Folders, removeTree } from "../proof/folders.ts";
-import { sandboxSpec } from "../sandbox/policy.ts";
-import { openSandbox } from "../sandbox/sandbox.ts";
 import { openStore } from "../store/store.ts";
 
 const tidyMs = 600_000;
@@ -25,6 +23,7 @@ export default async function worker(options: { config?: string; workers?: strin
   const workers = whole.safeParse(options.workers ?? settings.workers).data;
   if (!workers) throw new UserError("A runner needs at least one worker. Pass a whole number, such as --workers 2.");
   settings.workers = workers;
+  // A runner without a sandbox would take jobs away from those that have one (rule 18).
   await trySandbox(settings);
 
   const log = createLog(settings, secrets);
@@ -45,18 +44,8 @@ export default async function worker(options: { config?: string; workers?: strin
   }
 }
 
-/** A runner without a sandbox would take jobs away from those that have one (rule 18). */
-async function trySandbox(settings: Settings): Promise<void> {
-  const dir = await new Folders(settings.dataDir).create();
-  try {
-    await (await openSandbox(sandboxSpec(settings, dir))).close();
-  } finally {
-    await removeTree(dir);
-  }
-}
-
 /** The bot's housekeeping cannot reach this machine's files. */
 async function tidy({ workshop }: Workbench, { dataDir, retention }: Settings): Promise<void> {
   await workshop.checkouts.sweep();
-  await forgetTranscripts(dataDir, { before: new Date(Date.now() - (parseDuration(retention) as number)) });
+  await forgetTranscripts(dataDir, { before: new Date(Date.now() - milliseconds(retention)) });
 }

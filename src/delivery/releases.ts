@@ -1,3 +1,4 @@
+import type { Release } from "../github/github.ts";
 import type { Studio } from "../studio/studio.ts";
 import { latest, type Member, type Ticket } from "../tickets/facts.ts";
 import { statusOf } from "../tickets/status.ts";
@@ -32,10 +33,10 @@ export async function followReleases(studio: Studio): Promise<void> {
     return;
   }
 
-  const releases = await github.releases();
+  let releases: Release[] | undefined;
   await repository.fetchTags();
   const counts = (tag: string): boolean => {
-    const release = releases.find((each) => each.tag === tag);
+    const release = releases?.find((each) => each.tag === tag);
     if (release) return prereleases || !release.prerelease;
     return shipOn === "tag" && /\d/.test(tag) && (prereleases || !prerelease.test(tag));
   };
@@ -43,7 +44,9 @@ export async function followReleases(studio: Studio): Promise<void> {
     const commit = latest(ticket.facts, "pr-seen")?.mergeCommit;
     if (!commit) continue;
     await repository.ensure(commit);
-    const version = (await repository.tagsContaining(commit)).find(counts);
+    const tags = await repository.tagsContaining(commit);
+    if (tags.length > 0) releases ??= await github.releases();
+    const version = tags.find(counts);
     if (version) await markShipped(studio, ticket, version, null);
   }
 }

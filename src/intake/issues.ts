@@ -10,13 +10,12 @@ import { type Incoming, storePost } from "./posts.ts";
 
 /** Brings in the GitHub issues that changed since the last time. It calls no model. */
 export async function syncIssues(studio: Studio): Promise<void> {
-  const changed = await studio.github.issuesSince(studio.marks.get("issues") ?? null);
+  const since = studio.marks.get("issues") ?? null;
+  const changed = await studio.github.issuesSince(since);
   for (const issue of changed) await storeIssue(studio, issue.number, issue);
-  const newest = changed
-    .map((issue) => issue.updatedAt)
-    .sort()
-    .at(-1);
-  if (newest) await studio.marks.set("issues", newest);
+  // GitHub lists PRs with issues, so where only PRs change the cursor must still move. A day allows for clocks that differ.
+  const yesterday = `${new Date(Date.now() - 86_400_000).toISOString().slice(0, 10)}T00:00:00Z`;
+  await studio.marks.set("issues", [yesterday, since ?? "", ...changed.map((issue) => issue.updatedAt)].sort().at(-1));
 }
 
 /** Why the bot must leave an issue alone. `human-review-required` wins over `claude-fix`. */

@@ -25,7 +25,7 @@ export function streamReply(response: ServerResponse, body: Json, input: InputUs
   };
   const message = { id: `msg_${randomUUID()}`, type: "message", role: "assistant", model: body.model };
 
-  response.writeHead(200, { "content-type": "text/event-stream" }).cork();
+  response.writeHead(200, { "content-type": "text/event-stream" });
   send("message_start", { message: { ...message, content: [], stop_reason: null, stop_sequence: null, usage } });
   send("ping");
   for (const [index, block] of (blocks.length > 0 ? [thinking, ...blocks] : []).entries()) {
