@@ -20,6 +20,27 @@ const usualNames: string[] = [
 // Preloading is off, because a page's speculation rules fetch past interception. No command-line switch does this.
 const preferences = { net: { network_prediction_options: 2 } };
 
+// Chromium keeps only the last such list, so this repeats those of Playwright's that matter here.
+const disabledFeatures: string[] = [
+  ...[
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "AvoidCorsURLLoaderRestartOnRedirect",
+    "DestroyProfileOnBrowserClose",
+    "PaintHolding",
+  ],
+  ...["HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "ThirdPartyStoragePartitioning"],
+  ...[
+    "AimEnabled",
+    "LensOverlay",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PreconnectToSearch",
+  ],
+  // Even headless, each window draws its toolbar with web pages, which takes half of the browser's time.
+  ...["InitialWebUI", "PreloadTopChromeWebUI", "WebUIOmniboxAimPopup", "WebUIOmniboxPopup", "WebUIReloadButton"],
+];
+
 /** `wanted` is the autopilot.browser setting: a path, or a name on PATH. */
 export function findBrowser(wanted: string | undefined): string {
   const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
@@ -31,7 +52,8 @@ export function findBrowser(wanted: string | undefined): string {
 }
 
 export interface Chromium {
-  context: BrowserContext;
+  /** Shares no cookie, storage or cache with any other. */
+  newContext(): Promise<BrowserContext>;
   close(): Promise<void>;
 }
 
@@ -67,28 +89,34 @@ export async function launchChromium(autopilot: Autopilot): Promise<Chromium> {
         "--proxy-bypass-list=<-loopback>",
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
         "--disable-quic",
+        `--disable-features=${disabledFeatures.join(",")}`,
         // Chrome reads the first spelling and its headless shell the second.
         "--webrtc-ip-handling-policy=disable_non_proxied_udp",
         "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
       ],
     });
-    browser = persistent.browser() as Browser;
-    await vetRequests(browser, bounds);
-    // This context inherits the preferences, but keeps the login off the disk.
-    const context = await browser.newContext({ storageState: autopilot.login, acceptDownloads: false });
-    if (autopilot.offLimitsPaths.length > 0) {
-      await context.routeWebSocket(
-        (url) => bounds.refusal(url.href) !== null,
-        (socket) => socket.close(),
-      );
-    }
-    return { context, close };
+    const started = persistent.browser() as Browser;
+    browser = started;
+    await vetRequests(started, bounds);
+    return { newContext: () => newContext(started, autopilot, bounds), close };
   } catch (error) {
     await close();
     throw new UserError(
       `${executablePath} did not start. Check that it runs as this user with its sandbox on, or set autopilot.browser to another.\n${clip(messageOf(error), 1500)}`,
     );
   }
+}
+
+/** It inherits the preferences, but keeps the login off the disk. */
+async function newContext(browser: Browser, autopilot: Autopilot, bounds: Bounds): Promise<BrowserContext> {
+  const context = await browser.newContext({ storageState: autopilot.login, acceptDownloads: false });
+  if (autopilot.offLimitsPaths.length > 0) {
+    await context.routeWebSocket(
+      (url) => bounds.refusal(url.href) !== null,
+      (socket) => socket.close(),
+    );
+  }
+  return context;
 }
 
 /**

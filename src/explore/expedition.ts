@@ -94,7 +94,7 @@ export class Expedition {
   }
 
   async report(claim: Claim): Promise<string> {
-    const { autopilot, signal, progress } = this.#route;
+    const { progress } = this.#route;
     const title = oneLine(storable(claim.title), 120);
     if (this.#isKnown(claim.sameAs, title)) return "That bug is already known. Move on.";
     if (claim.steps[0]?.action !== "open") return 'Start the steps with "open": the replay has a fresh browser.';
@@ -103,7 +103,7 @@ export class Expedition {
 
     progress?.(`Replaying: ${title}`);
     this.#unconfirmed.set(title, "The browser stopped during the replay.");
-    const result = await replay(autopilot, claim, signal);
+    const result = await replay(await this.#browser(), claim);
     const { sight } = result;
     const shown = result.outcome === "shown";
     const text = storable(shown ? write(sight) : `${result.why}\n${write(sight)}`);

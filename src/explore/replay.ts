@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Image } from "../workshop/contract.ts";
-import type { Autopilot } from "./bounds.ts";
 import { type Claim, evidenceOf } from "./finding.ts";
 import type { Sight } from "./sight.ts";
-import { Visit } from "./visit.ts";
+import type { Visit } from "./visit.ts";
 
 /** Slow text is not missing text, and an error can come a moment after the click. */
 const patienceMs = 1500;
@@ -13,8 +12,8 @@ export type Replay =
   | { outcome: "not-shown"; why: string; sight: Sight };
 
 /** Takes the claim's steps in a fresh browser and evaluates its check. */
-export async function replay(autopilot: Autopilot, { steps, check }: Claim, signal: AbortSignal): Promise<Replay> {
-  const visit = await Visit.start(autopilot, signal);
+export async function replay(explorer: Visit, { steps, check }: Claim): Promise<Replay> {
+  const visit = await explorer.another();
   try {
     for (const step of steps) {
       // Text that an earlier visit left on the server would otherwise pass for what this step did.

@@ -23,9 +23,17 @@ export class BrowserLost extends UserError {
   }
 }
 
-/** One fresh browser on the site. */
+interface Outing {
+  chromium: Chromium;
+  autopilot: Autopilot;
+  login: string[];
+  signal: AbortSignal;
+}
+
+/** One fresh visitor on the site. */
 export class Visit {
-  readonly #chromium: Chromium;
+  readonly #outing: Outing;
+  readonly #leave: () => Promise<void>;
   readonly #first: Page;
   readonly #bounds: Bounds;
   readonly #offLimits: RegExp;
@@ -42,22 +50,34 @@ export class Visit {
     const login = await loginValues(autopilot.login);
     const chromium = await launchChromium(autopilot);
     try {
-      const page = await chromium.context.newPage();
-      signal.throwIfAborted();
-      return new Visit(chromium, page, autopilot, login, signal);
+      return await Visit.#enter({ chromium, autopilot, login, signal }, chromium.close);
     } catch (error) {
       await chromium.close();
       throw error;
     }
   }
 
-  private constructor(chromium: Chromium, page: Page, autopilot: Autopilot, login: string[], signal: AbortSignal) {
-    this.#chromium = chromium;
+  /** A visitor with none of this one's cookies, storage or cache. It shares only the process, which is slow to start. */
+  another(): Promise<Visit> {
+    return this.#unlessFrozen(() => Visit.#enter(this.#outing));
+  }
+
+  static async #enter(outing: Outing, leave?: () => Promise<void>): Promise<Visit> {
+    const context = await outing.chromium.newContext();
+    const page = await context.newPage();
+    outing.signal.throwIfAborted();
+    return new Visit(outing, page, leave ?? (() => context.close()));
+  }
+
+  private constructor(outing: Outing, page: Page, leave: () => Promise<void>) {
+    const { autopilot, login, signal } = outing;
+    this.#outing = outing;
+    this.#leave = leave;
     this.#first = page;
     this.#bounds = new Bounds(autopilot);
     this.#offLimits = anyOf(autopilot.offLimitsControls);
     this.#login = new Set(login);
-    const { context } = chromium;
+    const context = page.context();
     const abort = (): void => void this.close().catch(() => {});
     context.setDefaultTimeout(limits.actionMs);
     context.setDefaultNavigationTimeout(limits.loadMs);
@@ -80,7 +100,7 @@ export class Visit {
 
   /** A pop-up that a control opened takes over until the next "open". */
   get #page(): Page {
-    return (this.#followPopups && this.#chromium.context.pages().at(-1)) || this.#first;
+    return (this.#followPopups && this.#first.context().pages().at(-1)) || this.#first;
   }
 
   get #frames(): Frame[] {
@@ -133,7 +153,7 @@ export class Visit {
 
   close(): Promise<void> {
     this.#unlisten();
-    this.#closing ??= this.#chromium.close();
+    this.#closing ??= this.#leave();
     return this.#closing;
   }
 
@@ -142,7 +162,7 @@ export class Visit {
     const refusal = this.#bounds.refusal(address);
     if (refusal) throw new Error(`The browser may not use that page: ${refusal}. Open another.`);
     if (step.action === "open") this.#followPopups = false;
-    if (!this.#followPopups) for (const popup of this.#chromium.context.pages().slice(1)) await popup.close();
+    if (!this.#followPopups) for (const popup of this.#first.context().pages().slice(1)) await popup.close();
     if (step.action === "open") await this.#open(address);
     else {
       await operate(this.#frames, step, this.#offLimits);
@@ -168,7 +188,7 @@ export class Visit {
 
   /** The site may have renewed the saved cookies, so today's count too. */
   async #secrets(): Promise<string[]> {
-    if (this.#login.size > 0) for (const { value } of await this.#chromium.context.cookies()) this.#login.add(value);
+    if (this.#login.size > 0) for (const { value } of await this.#first.context().cookies()) this.#login.add(value);
     return spellings([...this.#login]);
   }
 

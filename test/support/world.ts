@@ -14,13 +14,17 @@ interface Options extends Omit<StageOptions, "dir"> {
   start?: boolean;
 }
 
+/** The sample game's tests in one process, where `node --test` would start one for each file. */
+const gameTests = `node -e 'for (const file of fs.readdirSync("test")) import("./test/" + file)'`;
+
 /** The real bot, in its own process, on the stand-ins. It ends with the test, which fails if a service refused a request as malformed. */
 export async function openWorld({ store = "postgres", start = true, ...options }: Options = {}) {
   const stage = await Stage.open({
     ...options,
     dir: await scratchDir(),
     settings: {
-      housekeeping: "1s",
+      housekeeping: "3s",
+      ...(!options.seed && { project: { test: gameTests } }),
       ...(store === "embedded" && { dataDir: await embeddedDataDir() }),
       ...options.settings,
     },

@@ -9,7 +9,7 @@ import type { Role } from "../../../src/config/settings.ts";
 import { openWorld } from "../../support/world.ts";
 
 /** For stories that wait for a retry or a poll. The others show that events alone are enough. */
-export const ticking = { housekeeping: "1s" };
+export const ticking = { housekeeping: "2s" };
 
 export const png = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
