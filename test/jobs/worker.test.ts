@@ -53,7 +53,7 @@ test("rule 18: a runner refuses to start without a sandbox, a shared database or
   const { settings, worker } = await machine();
   const bare = join(settings.dataDir, "bin");
   mkdirSync(bare);
-  for (const name of ["rm", "dd", "tail"]) symlinkSync(`/usr/bin/${name}`, join(bare, name));
+  for (const name of ["sh", "rm", "dd", "tail"]) symlinkSync(`/usr/bin/${name}`, join(bare, name));
   const refusal = (text: string) => ({ exitCode: 2, stderr: expect.stringContaining(text) });
   expect(await worker({ PATH: bare })).toMatchObject(refusal("The sandbox cannot start"));
   expect(await worker({ DATABASE_URL: "" })).toMatchObject(refusal("DATABASE_URL is not set"));
