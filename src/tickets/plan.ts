@@ -86,7 +86,9 @@ export function plan(tickets: Ticket[], room: Room): Action[] {
   const ready = tickets.filter(
     (ticket) => statusOf(ticket).name.startsWith("to-") && !room.busy.has(ticket.id) && !room.skip(ticket),
   );
-  for (const ticket of fairly(byValue(ready), tickets, room)) {
+  // A patch that is paid for takes a draft's place before another is written for it.
+  const written = (ticket: Ticket): number => Number(statusOf(ticket).name === "to-push");
+  for (const ticket of fairly(byValue(ready), tickets, room).sort((a, b) => written(b) - written(a))) {
     const step = statusOf(ticket) as Step;
     if (needsWorker(step) && (workers <= 0 || failedThisRun(ticket, step.mandate, room.runId))) continue;
     if (step.name === "to-push" && overlapping(tickets, ticket, step.attempt.files)) continue;

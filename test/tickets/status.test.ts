@@ -125,6 +125,13 @@ test("the gravest ticket goes first, then the one with most players, then the ol
   expect(actions.map(({ ticket }) => ticket.id)).toEqual([4, 2, 3, 1]);
 });
 
+test("a proven patch gets the last place for a draft, ahead of an older ticket that is still to be written", () => {
+  const [older, proven] = [reported("bug", "P2", 1), reported("bug", "P2", 2)];
+  for (const ticket of [older, proven, proven]) step(ticket);
+  const room = { runId: "run", busy: new Map(), skip: () => false, workers: 4, openDrafts: 1 };
+  expect(plan([older, proven], room)).toMatchObject([{ ticket: { id: 2 }, step: { name: "to-push" } }]);
+});
+
 test("rule 15: a member's vote settles what they said before it, but not what they say after it", () => {
   for (const [saidAt, next] of [
     [2, "to-fix"],
