@@ -23,7 +23,7 @@ export function pool(): Promise<Figures> {
 
 function runMs(seed: string, workers: number): Promise<number> {
   const roles = {
-    diagnose: slow((gauge) => diagnoser({ reproduction: `grep -x 2 ${gauge}` })),
+    diagnose: slow((gauge) => diagnoser({ reproduction: `grep -x 2 ${gauge} || exit 42` })),
     write: slow((gauge) =>
       writer({
         test: { path: `test/${gauge.replace("/", "-")}.sh`, content: `grep -x 2 ${gauge}\n` },

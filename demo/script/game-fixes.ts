@@ -29,7 +29,8 @@ function scenario(
 ): Pick<GameFix, "reproduction" | "test"> {
   const importsFrom = (root: string): string[] =>
     Object.entries(imports).map(([module, names]) => `import ${names} from "${root}/src/${module}.js";`);
-  const script = [importAssert, ...importsFrom("."), ...lines].join("\n");
+  const onFailure = 'process.on("uncaughtException", ({ message }) => { console.log(message); process.exit(42); });';
+  const script = [importAssert, ...importsFrom("."), onFailure, ...lines].join("\n");
   const header = [importAssert, 'import { test } from "node:test";', ...importsFrom("..")];
   const body = [`test("${name}", () => {`, ...lines.map((line) => `  ${line}`), "});"];
   return {

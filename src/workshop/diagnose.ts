@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { clip, oneLine } from "../platform/text.ts";
 import type { CommandRun } from "../proof/prove.ts";
-import { openSandbox } from "../sandbox/sandbox.ts";
+import { runConfined } from "../sandbox/sandbox.ts";
 import type { HostTool } from "../worker/pool.ts";
 import { imagesOf, projectText, runText, section, ticketText } from "./briefing.ts";
 import type { Brief, Diagnosis } from "./contract.ts";
@@ -13,13 +13,20 @@ export interface Production {
   scrub(text: string): string;
 }
 
+/** Not 1, which is also how a script ends when it crashes, or when a file that it loads has since been moved. */
+const bugShown = 42;
+
 const words = z.string().trim().min(1);
 const option = z.object({ label: words.describe("A few words"), impact: words.describe("What it means for players") });
 const findings = z
   .object({
     evidence: words.describe("For the engineer: the root cause, its files and functions, and what you ran"),
     failures: z.array(words).describe("Each distinct failure that you found, one line each"),
-    reproduction: z.string().max(20_000).nullable().describe("The shell script, or null"),
+    reproduction: z
+      .string()
+      .max(20_000)
+      .nullable()
+      .describe(`The shell script, which exits ${bugShown} on the bug, or null`),
     outcome: z.enum([
       "mechanical",
       "needs-devteam",
@@ -94,20 +101,15 @@ export async function diagnose(job: Job, brief: Brief, wide: boolean, production
 }
 
 export function showsTheBug(run: CommandRun | null): boolean {
-  return run?.exitCode === 1;
+  return run?.exitCode === bugShown;
 }
 
 /** Runs in a checkout that the worker never touched, so only the script can show the bug. */
 export function reproduce(job: Job, script: string): Promise<CommandRun | null> {
   job.controls.progress?.("Running the reproduction in a clean checkout");
   return inCheckout(job, null, async (spec) => {
-    const sandbox = await openSandbox(spec);
-    try {
-      const timeoutMs = job.settings.project.testTimeoutSeconds * 1000;
-      const { exitCode, output, timedOut } = await sandbox.run(script, { timeoutMs, signal: job.controls.signal });
-      return timedOut ? null : { command: script, exitCode, output };
-    } finally {
-      await sandbox.close();
-    }
+    const timeoutMs = job.settings.project.testTimeoutSeconds * 1000;
+    const { exitCode, output, timedOut } = await runConfined(spec, script, { timeoutMs, signal: job.controls.signal });
+    return timedOut ? null : { command: script, exitCode, output };
   });
 }

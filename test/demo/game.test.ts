@@ -22,14 +22,16 @@ test("each scripted fix turns its own reproduction and test from red to green, o
 
   for (const fix of Object.values(fixes)) {
     await writeFile(join(cwd, fix.test.path), fix.test.content);
-    expect([await exitOf(fix.reproduction), await exitOf(`node ${fix.test.path}`)], fix.summary).toEqual([1, 1]);
+    // A feature's scenario cannot even load, which is no reproduction.
+    const shown = fix === fixes.beltBookmarks ? 1 : 42;
+    expect([await exitOf(fix.reproduction), await exitOf(`node ${fix.test.path}`)], fix.summary).toEqual([shown, 1]);
     for (const change of fix.edits) await edit(change);
     for (const file of fix.newFiles) await writeFile(join(cwd, file.path), file.content);
     expect(await exitOf(fix.reproduction), fix.summary).toBe(0);
   }
   expect(await exitOf("node --test")).toBe(0);
 
-  expect(await exitOf(doubleCharge.reproduction)).toBe(1);
+  expect(await exitOf(doubleCharge.reproduction)).toBe(42);
   await edit({ path: "src/station.js", old: "  charge(ship, price);\n", new: "" });
   expect(await exitOf(doubleCharge.reproduction)).toBe(0);
 });

@@ -8,7 +8,7 @@ import { projectWith, slotsFix, slotsTest } from "./bench.ts";
 
 async function userWith(scripts = {}) {
   const guard = () => ({ json: { move: "none", reason: "" } });
-  const diagnose = diagnoser({ reproduction: slotsTest.content });
+  const diagnose = diagnoser({ reproduction: `(${slotsTest.content}) || exit 42` });
   const world = await projectWith(
     byRole({ guard, diagnose, write: writer(slotsFix), ...approvingReviewers, ...scripts }),
   );

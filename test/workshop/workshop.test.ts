@@ -25,7 +25,7 @@ const brief = {
   guidance: [],
 };
 const order = { brief, diagnosis: null, onlyPart: null, previousPatch: null, feedback: [], capLifted: false };
-const reproduction = slotsTest.content;
+const reproduction = `(${slotsTest.content}) || exit 42`;
 const question = {
   text: "How many\nslots?",
   options: ["Two", "3".repeat(99)].map((label) => ({ label, impact: "Room" })),
@@ -57,7 +57,8 @@ describe("diagnosis", () => {
     ["no script", null],
     ["a script that passes", "true"],
     ["a script that cannot run", "no-such-command"],
-    ["a script that fails only in the worker's own checkout", "[ ! -f planted ]"],
+    ["a script that fails only in the worker's own checkout", "[ ! -f planted ] || exit 42"],
+    ["a script that crashes on a file that is gone", "node src/moved.js"],
   ])("rule 15: with %s, the team is not asked", async (_, script) => {
     const claim = { outcome: "needs-devteam", reproduction: script, questions: [question], playerReply: "Reproduced!" };
     const says = diagnoser({ ...claim, reproduced: true });
@@ -85,7 +86,7 @@ describe("diagnosis", () => {
     const leak = "vega@example.com";
     const options = [1, 2].map(() => ({ label: leak, impact: leak }));
     const everywhere = { finding: leak, safePart: leak, playerReply: leak, questions: [{ text: leak, options }] };
-    const script = diagnoser({ outcome: "needs-devteam", reproduction: `echo ${leak}; exit 1`, ...everywhere });
+    const script = diagnoser({ outcome: "needs-devteam", reproduction: `echo ${leak}; exit 42`, ...everywhere });
     const { diagnosis } = await diagnoseWith(script, { production });
     expect(diagnosis.reproduced).toBe(true);
     expect(JSON.stringify(diagnosis)).not.toContain("vega");

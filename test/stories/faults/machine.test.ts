@@ -122,7 +122,7 @@ test("rule 18: a project test that forks, eats memory, hangs or prints without e
       test: { path: "test/fix.sh", content: `[ -e src/mended.js ] || exit 1\n${script}\n` },
       newFiles: [{ path: "src/mended.js", content: "export const mended = true;\n" }],
     });
-  roles.diagnose = diagnoser({ reproduction: "exit 1" });
+  roles.diagnose = diagnoser({ reproduction: "exit 42" });
   roles.write = rounds(
     testing("for n in {1..60}; do sleep 600 & done; wait"),
     testing("head -c 200M /dev/zero | tail | sleep 600"),
