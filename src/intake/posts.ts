@@ -11,7 +11,7 @@ import type { Image } from "../workshop/contract.ts";
 
 export type PostRow = typeof posts.$inferSelect;
 /** Pictures can run to megabytes, so they are loaded only for a model call that will show them. */
-export type Post = Omit<PostRow, "images">;
+export type Post = Omit<PostRow, "images"> & { pictures: number };
 export type Illustrated = Post & { images: Image[] };
 export type Thread = typeof threads.$inferSelect;
 export type Incoming = Pick<Post, "id" | "threadId" | "authorId" | "text" | "revision" | "postedAt"> &
@@ -41,12 +41,18 @@ export async function storePost(db: Db, { handle, ...post }: Incoming): Promise<
   });
 }
 
-function asItWas({ id, revision, stage }: Post): ReturnType<typeof and> {
+type Version = Pick<Post, "id" | "revision" | "stage">;
+
+function asItWas({ id, revision, stage }: Version): ReturnType<typeof and> {
   return and(eq(posts.id, id), eq(posts.revision, revision), eq(posts.stage, stage));
 }
 
 /** False if the post was edited or deleted meanwhile, in which case the verdict was about other text. */
-export async function advance(db: Db, post: Post, change: Partial<PostRow> & { stage: PostStage }): Promise<boolean> {
+export async function advance(
+  db: Db,
+  post: Version,
+  change: Partial<PostRow> & { stage: PostStage },
+): Promise<boolean> {
   return (await db.update(posts).set(change).where(asItWas(post)).returning({ id: posts.id })).length > 0;
 }
 
@@ -71,9 +77,8 @@ export async function threadOf(db: Db, id: string): Promise<Thread | undefined> 
 }
 
 const { images: _, ...wordsOnly } = getTableColumns(posts);
-type Counted = Post & { pictures: number };
 
-export function postsAt(db: Db, threadId: string, stages: PostStage[]): Promise<Counted[]> {
+export function postsAt(db: Db, threadId: string, stages: PostStage[]): Promise<Post[]> {
   return db
     .select({ ...wordsOnly, pictures: sql<number>`jsonb_array_length(${posts.images})` })
     .from(posts)
@@ -82,7 +87,8 @@ export function postsAt(db: Db, threadId: string, stages: PostStage[]): Promise<
 }
 
 /** None if the post was edited meanwhile, since those pictures may not have been screened. */
-export async function picturesOf(db: Db, { id, revision }: Post): Promise<Image[]> {
+export async function picturesOf(db: Db, { id, revision, pictures }: Post): Promise<Image[]> {
+  if (pictures === 0) return [];
   const [row] = await db
     .select({ images: posts.images })
     .from(posts)
@@ -106,7 +112,7 @@ export async function screenedTalk(db: Db, threadId: string): Promise<Illustrate
 }
 
 /** The opening post and the newest ones, cut to what one model call can take. */
-async function fitted(db: Db, all: Counted[]): Promise<Illustrated[]> {
+async function fitted(db: Db, all: Post[]): Promise<Illustrated[]> {
   const [first, ...rest] = all.filter((post) => post.text);
   if (!first) return [];
   // The opening post and the newest get their full share before older ones do.
@@ -114,7 +120,7 @@ async function fitted(db: Db, all: Counted[]): Promise<Illustrated[]> {
   const kept: Illustrated[] = [];
   for (const post of [first, ...rest.slice(1 - context.posts).reverse()]) {
     const text = clip(post.text, Math.max(500, Math.floor(left.characters / 2)));
-    const room = post.pictures > 0 && left.images > 0 && left.imageBytes > 0;
+    const room = left.images > 0 && left.imageBytes > 0;
     const images = (room ? await picturesOf(db, post) : []).filter(({ base64 }) => {
       left.imageBytes -= base64.length;
       return left.images-- > 0 && left.imageBytes > 0;

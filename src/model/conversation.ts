@@ -39,7 +39,7 @@ export class Conversation {
   readonly #messages: Anthropic.MessageParam[] = [];
   readonly #transcript: Transcript;
   /** Recorded once the model takes it. Otherwise each retry during an outage, or over budget, would leave a copy. */
-  #unrecorded: object | undefined;
+  #unrecorded: object[] = [];
   /** An upper bound on the next request's input. */
   #tokens: number;
 
@@ -57,7 +57,7 @@ export class Conversation {
     const first = this.#messages.length === 0;
     this.#messages.push({ role: "user", content: wellFormed(content) });
     this.#tokens += mostTokens(content);
-    this.#unrecorded = { system: first ? this.#system : undefined, user: content };
+    this.#unrecorded = [{ system: first ? this.#system : undefined, user: content }];
 
     let reply = await this.#persist(this.#terms.maxTokens);
     if (reply.stop_reason === "max_tokens") reply = await this.#persist(2 * this.#terms.maxTokens);
@@ -117,16 +117,12 @@ export class Conversation {
 
     const usage = "reply" in tried ? tried.reply.usage : usageOfBroken(begun, maxTokens);
     const usd = cost(price, usage);
-    await settle(usd);
     const outcome =
       "reply" in tried
         ? { assistant: tried.reply.content, stop: tried.reply.stop_reason }
         : { error: messageOf(tried.error) };
-    if (begun) {
-      if (this.#unrecorded) await this.#transcript(this.#unrecorded);
-      this.#unrecorded = undefined;
-      await this.#transcript({ model, ...outcome, usage, usd });
-    }
+    const recording = begun && this.#transcript([...this.#unrecorded.splice(0), { model, ...outcome, usage, usd }]);
+    await Promise.all([settle(usd), recording]);
     return tried;
   }
 }

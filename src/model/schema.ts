@@ -1,9 +1,15 @@
 import { transformJSONSchema } from "@anthropic-ai/sdk/lib/transform-json-schema";
 import { z } from "zod";
 
+type WireSchema = { type: "object" } & Record<string, unknown>;
+
+const converted = new WeakMap<z.ZodType, WireSchema>();
+
 /** The API rejects bounds, so the SDK moves them into descriptions. Only `validate` enforces them. */
-export function wireSchema(schema: z.ZodType): { type: "object" } & Record<string, unknown> {
-  return transformJSONSchema(z.toJSONSchema(schema, { io: "input" })) as { type: "object" };
+export function wireSchema(schema: z.ZodType): WireSchema {
+  const wire = converted.get(schema) ?? (transformJSONSchema(z.toJSONSchema(schema, { io: "input" })) as WireSchema);
+  converted.set(schema, wire);
+  return wire;
 }
 
 /** Models up to 5.5 may return an enum value in another letter case, so that alone is forgiven. */

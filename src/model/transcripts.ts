@@ -4,7 +4,7 @@ import { appendFile, mkdir, readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Role } from "../config/settings.ts";
 
-export type Transcript = (entry: object) => Promise<void>;
+export type Transcript = (entries: object[]) => Promise<void>;
 
 function folderOf(dataDir: string, about: string): string {
   return join(dataDir, "transcripts", about.replace(/[^\w-]/g, "_") || "_");
@@ -15,9 +15,10 @@ export function openTranscript(dataDir: string, role: Role, about: string = "oth
   const folder = folderOf(dataDir, about);
   const started = new Date().toISOString().replaceAll(":", "-");
   const file = join(folder, `${started}-${role}-${randomUUID().slice(0, 8)}.jsonl`);
-  return async (entry: object): Promise<void> => {
+  return async (entries: object[]): Promise<void> => {
+    const lines = entries.map((entry) => `${JSON.stringify({ at: new Date(), ...entry }, withoutBytes)}\n`);
     await mkdir(folder, { recursive: true, mode: 0o700 });
-    await appendFile(file, `${JSON.stringify({ at: new Date(), ...entry }, withoutBytes)}\n`, { mode: 0o600 });
+    await appendFile(file, lines.join(""), { mode: 0o600 });
   };
 }
 
