@@ -1,5 +1,5 @@
 import { storeIssue } from "../intake/issues.ts";
-import { isStalled, threadOf } from "../intake/posts.ts";
+import { isStalled, postsAt, threadOf } from "../intake/posts.ts";
 import { takeIn } from "../intake/take-in.ts";
 import type { Studio } from "../studio/studio.ts";
 import type { Ticket } from "../tickets/facts.ts";
@@ -23,6 +23,9 @@ export async function whyNotLive(
   if (!thread || thread.deleted || !isOpen(ticket)) return "It is closed, or its source is gone.";
   if (await isStalled(db, ticket.threadId, ticket.reporterId))
     return "The reporter's own post is in quarantine, or not screened yet.";
+  // Rule 9: those words may show that it is grave or sensitive.
+  if ((await postsAt(db, ticket.threadId, ["to-triage"])).some(({ authorId }) => authorId === ticket.reporterId))
+    return "The reporter's newest post is not sorted yet.";
   return undefined;
 }
 

@@ -6,6 +6,7 @@ import type { Meter } from "../model/meter.ts";
 import { storable } from "../platform/text.ts";
 import { Turns } from "../platform/turns.ts";
 import { flags, posts, spend } from "../store/schema.ts";
+import type { Db } from "../store/store.ts";
 import { noteRecovery } from "../studio/pause.ts";
 import type { Studio } from "../studio/studio.ts";
 import type { Member } from "../tickets/facts.ts";
@@ -107,14 +108,23 @@ async function overRate({ db, settings }: Studio, authorId: string): Promise<boo
   return (row?.screened ?? 0) >= settings.limits.authorPostsPerHour;
 }
 
-/** The team's ruling on a flag. It binds to the revision that they saw; undefined means that this is gone. */
+export async function threadOfFlag(db: Db, flagId: number): Promise<string | undefined> {
+  const [found] = await db
+    .select({ threadId: posts.threadId })
+    .from(flags)
+    .innerJoin(posts, stillFlagged())
+    .where(eq(flags.id, flagId));
+  return found?.threadId;
+}
+
+/** The team's ruling on a flag. It binds to the revision that they saw; false means that this is gone. */
 export async function ruleOnFlag(
   studio: Studio,
   flagId: number,
   ruling: "released" | "dismissed",
   by: Member,
-): Promise<Post | undefined> {
-  const post = await studio.db.transaction(async (db): Promise<Post | undefined> => {
+): Promise<boolean> {
+  const post = await studio.db.transaction(async (db): Promise<PostRow | undefined> => {
     const [found] = await db
       .select({ post: posts })
       .from(flags)
@@ -124,9 +134,9 @@ export async function ruleOnFlag(
     await db.update(flags).set({ ruling, ruledBy: by.handle }).where(eq(flags.id, flagId));
     return found.post;
   });
-  if (!post) return undefined;
+  if (!post) return false;
   studio.changes.emit("flag");
   const { id, authorId, text } = post;
   await addLocalCase(studio.settings.dataDir, { id, authorId, text, expect: ruling === "released" ? "pass" : "flag" });
-  return post;
+  return true;
 }

@@ -107,6 +107,8 @@ export class Runs {
   /** Starts a run, or joins the one that is under way. */
   start(kind: Row["kind"], startedBy: string, ms: number): Promise<{ run: Run; joined: boolean }> {
     return this.#turns.take("start", async () => {
+      // A run that has ended but was never closed must be closed first, not joined.
+      await this.#pickUp();
       if (this.#active?.run.row.ending) await this.#active.finished;
       await this.#pickUp();
       if (this.#active) return { run: this.#active.run, joined: true };

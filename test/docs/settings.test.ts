@@ -7,7 +7,7 @@ import { settingsSchema } from "../../src/config/settings.ts";
 import { packagePath } from "../../src/platform/package-path.ts";
 
 const page = readFileSync(packagePath("docs/settings.md"), "utf8");
-const rows = [...page.matchAll(/^\| `([^`]+)` \| (.+?) \| .+ \|$/gm)].map(([, name, byDefault]) => ({
+const rows = [...page.matchAll(/^\| `([^`]+)` +\| (.+?) +\| .+ \|$/gm)].map(([, name, byDefault]) => ({
   name,
   byDefault,
 }));
