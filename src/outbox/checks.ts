@@ -15,23 +15,24 @@ export interface ReplyRules {
   handles?: string[];
 }
 
+export const holdsASecret = "It holds a secret or a token.";
+
 const messageLimit = 2000;
 // A Discord name has up to 32 characters. Each takes at most two units, as an emoji or with its backslash.
 const longestHandle: string = "x".repeat(64);
 
 /** Rules 21, 22 (terms) and 24. Returns the finding, for the team's eyes, or null. `draft` still holds {player}. */
 export function checkReply(draft: string, rules: ReplyRules): string | null {
-  const { length } = draft.replaceAll(slot, longestHandle);
-  if (length > messageLimit) return `It could be ${length} characters long. The limit is ${messageLimit}.`;
   const shown = rendered(draft);
-  if (shown.trim() === "") return "It is empty.";
-  if (/[\u202d\u202e]/.test(draft)) return "It holds a character that reverses text.";
-
-  // Before the other checks, whose findings quote the draft.
+  // First, because after any other finding the team is shown the draft.
   const bare = (text: string): string => rendered(text).replaceAll("_", "");
   const known = rules.secrets.map(bare).some((secret) => secret !== "" && bare(draft).includes(secret));
-  if (known || [draft, shown].some((text) => maskTokens(text) !== text)) return "It holds a secret or a token.";
+  if (known || [draft, shown].some((text) => maskTokens(text) !== text)) return holdsASecret;
 
+  const { length } = draft.replaceAll(slot, longestHandle);
+  if (length > messageLimit) return `It could be ${length} characters long. The limit is ${messageLimit}.`;
+  if (shown.trim() === "") return "It is empty.";
+  if (/[\u202d\u202e]/.test(draft)) return "It holds a character that reverses text.";
   for (const text of [draft, shown]) {
     const finding = findBadLink(text, rules.linkHosts, rules.repo) ?? findMention(text) ?? findInternals(text);
     if (finding) return finding;

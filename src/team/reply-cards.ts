@@ -2,6 +2,7 @@ import { ButtonStyle } from "discord.js";
 import { and, eq, gt, inArray, or } from "drizzle-orm";
 import { button, discordLink, rows } from "../discord/components.ts";
 import { codeBlock, literal } from "../discord/escape.ts";
+import { holdsASecret } from "../outbox/checks.ts";
 import type { Reply } from "../outbox/queue.ts";
 import { count, oneLine } from "../platform/text.ts";
 import { replies } from "../store/schema.ts";
@@ -74,9 +75,8 @@ function replyCard({ id, state, threadId, draft, finding }: Reply, guild: string
   const link = discordLink(guild, threadId);
   if (state === "blocked") {
     const why = literal(oneLine(finding ?? "", 300));
-    return {
-      content: `🚫 **I blocked my own reply** in ${link}. The player has heard nothing.\n${why}\n${codeBlock(draft, 1100)}`,
-    };
+    const quoted = finding === holdsASecret ? "" : `\n${codeBlock(draft, 1100)}`;
+    return { content: `🚫 **I blocked my own reply** in ${link}. The player has heard nothing.\n${why}${quoted}` };
   }
   // Whoever approves it must be able to read all of it.
   return {

@@ -38,12 +38,16 @@ test("the bot answers from the docs, follows up, admits a gap, and knows when to
   expect(world.said(misplacedBug)[0]).toContain("Thanks for the report");
   await world.card(/B-1 Shield recharger does nothing/);
 
-  await world.github.commit({ "docs/insurance.md": "# Insurance\n\nInsurance is free." });
+  await world.github.commit({
+    "docs/insurance.md": "# Insurance\n\nInsurance is free.",
+    "docs/autopilot/1/FINAL.md": "# Insurance\n\nInsurance pays out twice.",
+  });
   world.roles.triage = () => ({ json: { items: [], question: "insurance" } });
   await world.eventually(async () => {
     const asked = await world.report({ title: "Cover", body: "Is there insurance?" }, "questions", world.newPlayer());
     return world.said(asked)[0] === "It is free!\n<https://help.example.com/insurance>";
   });
+  expect(world.readers("pays out twice")).toEqual([]);
 });
 
 test("rules 21 and 22: a spoiler, a secret term and an internal never post, and the team sees why", async () => {
@@ -58,6 +62,7 @@ test("rules 21 and 22: a spoiler, a secret term and an internal never post, and 
     "See [this](https://evil.example/x).",
     "Look in src/towing.js:12.",
     "a".repeat(2001),
+    `The key is ${world.github.token}.`,
   ];
   const threads = [leaked];
   for (const draft of slips) {
@@ -66,7 +71,8 @@ test("rules 21 and 22: a spoiler, a secret term and an internal never post, and 
     await world.until(() => world.cards(/I blocked my own reply/).length === threads.length);
   }
   expect(threads.flatMap(world.said)).toEqual([]);
-  await world.card(/1 answered, 5 need a person/);
+  expect(world.cards(/It holds a secret/).map(({ text }) => text.includes("The key is"))).toEqual([false]);
+  await world.card(/1 answered, 6 need a person/);
 });
 
 test("rule 16: while the guard, triage, the answerer or the critic is down nothing posts, and then each question is answered once", async () => {
