@@ -57,7 +57,7 @@ async function onTickets(studio: Studio, count: number): Promise<Figures> {
     Array.from({ length: count - have }, (_, n) => ticket(have + n)),
     async () => true,
   );
-  const scene = { team: { members: ["1"], quorum: 1 }, drafts: [], openDrafts: 8, running: false };
+  const scene = { team: { members: ["1"], quorum: 1 }, drafts: [], openDrafts: 8, running: undefined };
   const draw = async (): Promise<void> =>
     assert.match(dashboard(ledger.all(), scene, await figuresOf(studio)).content, /and \d{3,} more/);
   const find = (n: number): Promise<number> => {

@@ -3,7 +3,7 @@ import type { Run } from "../runs/runs.ts";
 import { spent } from "../spend/meter.ts";
 import type { Studio } from "../studio/studio.ts";
 import { every, latest, reportOf, type Ticket } from "../tickets/facts.ts";
-import { issueNumberOf, issueThread } from "../tickets/names.ts";
+import { fromAnIssue, issueNumberOf, issueThread } from "../tickets/names.ts";
 import { failuresInARow } from "../tickets/plan.ts";
 import { progressOf } from "../tickets/progress.ts";
 import { isGrave, isSensitive, severityOf } from "../tickets/severity.ts";
@@ -32,10 +32,6 @@ export interface Account {
   /** Risky drafts first, then what needs a person. */
   items: Item[];
   totals: Heartbeat;
-}
-
-export function fromAnIssue(ticket: Ticket): boolean {
-  return issueNumberOf(ticket.threadId) !== undefined;
 }
 
 export async function accountOf(studio: Studio, run: Run, journal: Journal, snags: Snags): Promise<Account> {

@@ -67,7 +67,7 @@ export async function assemble(
     background,
     forums: new Forums(studio, server),
     outbox: new Outbox(studio, server, () => show("replies")),
-    dashboard: new Dashboard(studio, channel, server.team, () => bot.runs.current !== undefined),
+    dashboard: new Dashboard(studio, channel, server.team, () => bot.runs.current?.row.kind),
     voting: new Voting(studio.ledger, server.team),
     runs: new Runs(studio, { run: runScript(() => bot), autopilot: autopilotScript(opened) }),
     settle: (ticket: Ticket): Promise<void> => settleById(ticket.id),

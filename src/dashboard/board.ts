@@ -94,7 +94,7 @@ function conditions({ running }: Scene, { pausedBy, modelDown, waiting }: Figure
   const notes = [
     pausedBy && `Paused by ${literal(pausedBy)}.`,
     modelDown && "The model is not answering.",
-    running && !pausedBy && "A run is under way.",
+    running && !pausedBy && `${running === "run" ? "A run" : "Autopilot"} is under way.`,
     waiting > 0 && `${count(waiting, "post waits", "posts wait")} to be read.`,
   ].filter(Boolean);
   return notes.length > 0 ? [`-# ${notes.join(" ")}`] : [];

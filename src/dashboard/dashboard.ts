@@ -17,9 +17,9 @@ export class Dashboard {
   readonly #studio: Studio;
   readonly #channel: PrivateChannel;
   readonly #team: Team;
-  readonly #running: () => boolean;
+  readonly #running: () => Scene["running"];
 
-  constructor(studio: Studio, channel: PrivateChannel, team: Team, running: () => boolean) {
+  constructor(studio: Studio, channel: PrivateChannel, team: Team, running: () => Scene["running"]) {
     this.#studio = studio;
     this.#channel = channel;
     this.#team = team;

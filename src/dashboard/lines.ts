@@ -4,7 +4,7 @@ import { button, linkButton } from "../discord/components.ts";
 import { literal } from "../discord/escape.ts";
 import { count, oneLine } from "../platform/text.ts";
 import { latest, reportOf, type Ticket } from "../tickets/facts.ts";
-import { labelOf } from "../tickets/names.ts";
+import { fromAnIssue, labelOf } from "../tickets/names.ts";
 import { overlapping, playersOf } from "../tickets/plan.ts";
 import { type PullRequest, progressOf } from "../tickets/progress.ts";
 import { severityOf } from "../tickets/severity.ts";
@@ -17,7 +17,7 @@ export interface Scene {
   /** Those with an open PR, whose files can hold another fix back. */
   drafts: Ticket[];
   openDrafts: number;
-  running: boolean;
+  running: "run" | "autopilot" | undefined;
 }
 
 const pathLike =
@@ -67,7 +67,8 @@ const noFault: Record<NoFault, string> = {
 /** Where a ticket stands, in a product manager's words. */
 export function standing(ticket: Ticket, { team, drafts, openDrafts, running }: Scene): string {
   const status = statusOf(ticket);
-  const next = running ? "in this run" : "in the next run";
+  // Autopilot works only on issues.
+  const next = running === "run" || (running && fromAnIssue(ticket)) ? "in this run" : "in the next run";
   const regression = reportOf(ticket).regressionOf;
   switch (status.name) {
     case "to-diagnose":

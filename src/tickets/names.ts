@@ -31,3 +31,7 @@ export function branchOf({ kind, threadId, nth }: Ticket): string {
   if (issue !== undefined) return `auto/fix-issue-${issue}`;
   return `${kind === "bug" ? "fix/dc" : "feat/fr"}-${threadId}${nth > 1 ? `-${nth}` : ""}`;
 }
+
+export function fromAnIssue(ticket: Ticket): boolean {
+  return issueNumberOf(ticket.threadId) !== undefined;
+}

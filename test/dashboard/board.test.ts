@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { dashboard, page } from "../../src/dashboard/board.ts";
 
 const team = { members: ["1", "2"], quorum: 2 };
-const scene = { team, drafts: [], openDrafts: 8, running: true };
+const scene = { team, drafts: [], openDrafts: 8, running: "run" };
 const quiet = {
   quarantined: 0,
   waiting: 0,
@@ -49,7 +49,7 @@ test("rule 25: status first, one line an item, every light, and no paths or line
   ];
   const { content, components } = dashboard(
     tickets,
-    { ...scene, running: false },
+    { ...scene, running: undefined },
     { ...quiet, answered: 6, needAPerson: 1, told: new Map([[35, 2]]) },
   );
   expect(content).toMatchInlineSnapshot(`

@@ -47,6 +47,7 @@ test("rule 12: a stop ends the work in hand, of a run or of autopilot, and so do
   expect((await world.command("autopilot", { duration: "2" })).text).toContain("with its unit");
   await world.command("autopilot", { duration: "1h" });
   await exploring.reached;
+  await world.card(/Autopilot is under way.*B-1 .*in the next run/s);
   await world.command("pause");
   await world.command("stop");
   expect((await world.card(/Autopilot stopped/)).text).toContain("No PR for them. I am paused.");
