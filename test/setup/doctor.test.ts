@@ -18,7 +18,7 @@ async function doctor(world: World) {
 
 const says = (words: RegExp | string) => expect.stringMatching(words);
 
-test("doctor names each of ten broken set-ups, and nothing else", async () => {
+test("doctor names each of eleven broken set-ups, and nothing else", async () => {
   const world = await openWorld({ start: false, settings: { project: { test: "true" } } });
   const { discord, github, options } = world;
   const sound = options.settings;
@@ -55,6 +55,10 @@ test("doctor names each of ten broken set-ups, and nothing else", async () => {
   await names("Models", /^claude-nonesuch: Cannot look it up/, { settings: { models: { guard: "claude-nonesuch" } } });
   await names("Database", /"nonesuch" does not exist.*Check DATABASE_URL/, {
     env: { DATABASE_URL: (await postgresUrl()).replace(/\w+$/, "nonesuch") },
+  });
+  await names("Production", /"nonesuch" does not exist.*Check PRODUCTION_DATABASE_URL/, {
+    settings: { production: { queries: { ship: { about: "A ship.", sql: "select 1" } } } },
+    env: { PRODUCTION_DATABASE_URL: (await postgresUrl()).replace(/\w+$/, "nonesuch") },
   });
   vi.stubEnv("PATH", await brokenSandboxPath());
   await names("Sandbox", /sandbox cannot start.*Install bubblewrap/).finally(() => vi.unstubAllEnvs());

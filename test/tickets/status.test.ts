@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { callsOf } from "../../src/decisions/calls.ts";
 import { severityCall } from "../../src/decisions/questions.ts";
 import { type Choice, every, latest, type Ticket } from "../../src/tickets/facts.ts";
-import { hasOpenDraft, plan } from "../../src/tickets/plan.ts";
+import { hasOpenDraft, plan, playersOf } from "../../src/tickets/plan.ts";
 import { progressOf } from "../../src/tickets/progress.ts";
 import { severityOf } from "../../src/tickets/severity.ts";
 import { statusOf } from "../../src/tickets/status.ts";
@@ -190,4 +190,12 @@ test("rule 9: a vote to lower a P1 does not lower the P0 that it became meanwhil
   add(ticket, { type: "added", playerId: "other", severity: "P0", sensitive: false, newEvidence: true });
   vote(ticket, pair.members, 0);
   expect(severityOf(ticket, progressOf(ticket).decisions)).toBe("P0");
+});
+
+test("rule 9: a duplicate's severity and its player count for the original only while they are linked", () => {
+  const ticket = reported("bug", "P2");
+  add(ticket, { type: "added", playerId: "other", severity: "P0", sensitive: true, newEvidence: false, from: 2 });
+  expect([statusOf(ticket).name, playersOf(ticket).size]).toEqual(["for-people", 2]);
+  add(ticket, { type: "removed", from: 2 });
+  expect([statusOf(ticket).name, playersOf(ticket).size]).toEqual(["to-diagnose", 1]);
 });

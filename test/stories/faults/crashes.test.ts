@@ -1,8 +1,11 @@
 import { describe, expect, test } from "vitest";
+import { finish, turns } from "../../../demo/script/agents.ts";
+import { plantedBugs } from "../../../demo/script/explorer.ts";
 import { shields, wrecks } from "../../../demo/script/reports.ts";
 import type { Fault } from "../../../demo/stand-ins/faults.ts";
 import { drivers } from "../../support/stores.ts";
 import { openWorld } from "../../support/world.ts";
+import { launch, openCockpit } from "../autopilot/cockpit.ts";
 
 describe.each(drivers)("kill -9 on the %s store", (store) => {
   test.each(["before", "after"] as const)(
@@ -14,7 +17,7 @@ describe.each(drivers)("kill -9 on the %s store", (store) => {
         service.faults.add({ ...fault, when, respond: "hold" });
       // The next fault may strike before a start is over, so the story waits for one only where it needs the bot.
       let started: Promise<unknown>;
-      const launch = () => {
+      const boot = () => {
         started = world.start();
         started.catch(() => undefined);
       };
@@ -24,11 +27,11 @@ describe.each(drivers)("kill -9 on the %s store", (store) => {
         await world.bot.stop("SIGKILL");
         held.release({ discard: true });
         discord.expireNonces();
-        launch();
+        boot();
       };
 
       const dashboard = holdAt(discord, { method: "POST", path: /\/messages$/, body: /📚/ });
-      launch();
+      boot();
       await crash(dashboard);
       await started;
       await world.card(/📚/);
@@ -74,4 +77,23 @@ describe.each(drivers)("kill -9 on the %s store", (store) => {
       expect([world.calls("diagnose").length, world.calls("write").length]).toEqual([2, 1]);
     },
   );
+
+  test("just before and just after an issue is filed leaves one issue", async () => {
+    const world = await openCockpit({ store });
+    const { github } = world;
+    world.roles.explore = turns({ tools: [{ name: "report", input: plantedBugs[2] }] }, finish({}));
+    for (const when of ["before", "after"] as const) {
+      const held = github.faults.add({ method: "POST", path: /\/issues$/, when, respond: "hold" });
+      const crashed = launch(world);
+      await held.hit;
+      await crashed.stop("SIGKILL");
+      held.release({ discard: true });
+      world.roles.explore = turns(finish({}));
+    }
+    const run = launch(world);
+    expect(await run.exited).toBe(0);
+    expect(github.issues()).toMatchObject([{ title: "Refuelling charges twice", labels: ["human-review-required"] }]);
+    expect(await run.note("FINAL.md")).toContain(`| ${github.issues()[0].number} |`);
+    expect(world.calls("triage")).toHaveLength(1);
+  });
 });

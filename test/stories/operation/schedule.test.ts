@@ -9,7 +9,7 @@ test("rule 27: a scheduled run carries the owner's rules and prompts to every ta
   timeout: 600_000,
 }, async () => {
   const houseRule = "Players are programs that read JSON; there is no UI.";
-  const settings = { schedule: "2s", houseRules: [houseRule], promptsDir: "prompts" };
+  const settings = { schedule: "2s", houseRules: [houseRule], promptsDir: "prompts", releases: { shipOn: "release" } };
   const world = await openWorld({ start: false, settings });
   const prompts = join(world.options.dir, "prompts");
   mkdirSync(prompts);
@@ -17,13 +17,16 @@ test("rule 27: a scheduled run carries the owner's rules and prompts to every ta
   writeFileSync(join(prompts, "write.md"), "\ufeff# Role: write\r\nUse tabs.\r\n");
   await world.start();
   expect((await world.command("stats")).text).toContain("PRs: 0 opened");
+  const sql = postgres(world.env.DATABASE_URL as string, { max: 1 });
+  onTestFinished(() => sql.end());
+  // Nobody is told of a scheduled run that found nothing to do.
+  await world.eventually(async () => (await sql`select from runs where "endedAt" is not null`).length > 0);
+  expect(world.privateMessages().filter(({ text }) => text.includes("Run finished"))).toEqual([]);
 
   const writing = world.stall("write");
   const post = await world.report(shields.report);
   await writing.reached;
   // Chimes that fall during a run join it.
-  const sql = postgres(world.env.DATABASE_URL as string, { max: 1 });
-  onTestFinished(() => sql.end());
   const open = () => sql`select now() - "startedAt" > interval '5 seconds' as old from runs where "endedAt" is null`;
   await world.eventually(async () => (await open()).some(({ old }) => old));
   expect(await open()).toHaveLength(1);
@@ -42,6 +45,7 @@ test("rule 27: a scheduled run carries the owner's rules and prompts to every ta
 
   const [pull] = await world.github.pulls();
   await world.github.merge(pull.number, "squash");
+  await world.github.tag("v0.9.0");
   await world.github.release("v1.0.0");
   await world.hears(post, /v1\.0\.0/);
   // As retention does in the end.
