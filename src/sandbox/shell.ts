@@ -26,6 +26,7 @@ export class SandboxUnavailable extends UserError {}
 
 const defaultMaxOutput = 30_000;
 const watchEveryMs = 50;
+const longestStartMs = 10_000;
 const remedy =
   "Install bubblewrap 0.6 or later (`sudo apt install bubblewrap`) and allow it to make user namespaces. " +
   "Ubuntu 24.04 and Docker forbid them by default; docs/proof.md says what to change.";
@@ -41,6 +42,7 @@ export class Shell {
   readonly #info: Buffer[];
   readonly #confined: Promise<void>;
   readonly #closed: Promise<unknown[]>;
+  #started = false;
 
   constructor(spec: SandboxSpec) {
     if (process.platform !== "linux") {
@@ -56,7 +58,9 @@ export class Shell {
     this.#info = gather(info);
     // A command may end without reading its input.
     for (const stream of [control, outputLimit, this.#child.stdin]) stream?.on("error", () => {});
-    this.#confined = new Promise((resolve) => control.once("data", () => resolve()));
+    this.#confined = new Promise((resolve) => control.once("data", resolve)).then(() => {
+      this.#started = true;
+    });
     this.#closed = once(this.#child, "close");
     // `run` reports a shell that could not be spawned.
     this.#closed.catch(() => {});
@@ -75,7 +79,6 @@ export class Shell {
       return { exitCode: 2, output: "A command cannot hold a NUL byte.", timedOut: false };
     }
     const half = Math.ceil(maxOutput / 2);
-    let started = false;
     let timedOut = false;
     let reason: string | null = null;
 
@@ -89,15 +92,12 @@ export class Shell {
     );
     const watch = setInterval(() => {
       const init = /"child-pid": (\d+)\D/.exec(Buffer.concat(this.#info).toString())?.[1];
-      if (started && init) reason ??= passedLimit(Number(init), this.#spec);
+      if (this.#started && init) reason ??= passedLimit(Number(init), this.#spec);
       if (reason) this.#stop();
     }, watchEveryMs);
     signal?.addEventListener("abort", this.#stop);
     this.#outputLimit.write(`${half}\n`);
-    this.#confined.then(() => {
-      started = true;
-      this.#control.write(`${command}\0`);
-    });
+    this.#confined.then(() => this.#control.write(`${command}\0`));
     this.#child.stdin?.end(stdin);
 
     const [code] = await this.#closed.finally(() => {
@@ -108,7 +108,7 @@ export class Shell {
     signal?.throwIfAborted();
     const text = bothEnds(Buffer.concat(this.#output), half);
     if (reason) return { exitCode: timedOut ? 124 : 137, output: `${text}\n[Stopped: ${reason}.]`, timedOut };
-    if (!started) throw new SandboxUnavailable(`The sandbox cannot start (${text.trim()}). ${remedy}`);
+    if (!this.#started) throw new SandboxUnavailable(`The sandbox cannot start (${text.trim()}). ${remedy}`);
     return { exitCode: (code as number | null) ?? 137, output: text, timedOut };
   }
 
@@ -119,9 +119,12 @@ export class Shell {
     await this.#closed.catch(() => {});
   }
 
+  /** Killed in mid-start, bubblewrap leaves its child waiting for ever. A shell that can get no command ends by itself. */
   readonly #stop = (): void => {
+    const kill = (): boolean => this.#child.kill("SIGKILL");
     this.#control.destroy();
-    this.#child.kill("SIGKILL");
+    if (this.#started) kill();
+    else setTimeout(kill, longestStartMs).unref();
   };
 }
 

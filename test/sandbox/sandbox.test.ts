@@ -9,7 +9,7 @@ import { parseSettings } from "../../src/config/load.ts";
 import { packagePath } from "../../src/platform/package-path.ts";
 import { Folders } from "../../src/proof/folders.ts";
 import { sandboxSpec } from "../../src/sandbox/policy.ts";
-import { openSandbox, type RunOptions, SandboxUnavailable } from "../../src/sandbox/sandbox.ts";
+import { openSandbox, type RunOptions, runConfined, SandboxUnavailable } from "../../src/sandbox/sandbox.ts";
 import { scratch, write } from "../support/repos.ts";
 
 /** An empty sandbox for a bot whose settings are in <root>/bot. */
@@ -25,17 +25,20 @@ async function confined(sandboxSettings: object = {}, root = scratch()) {
   return { spec, sandbox, run };
 }
 
+function commandLines() {
+  return readdirSync("/proc").flatMap((pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, "utf8");
+    } catch {
+      return [];
+    }
+  });
+}
+
 /** A command that leaves a detached process, and a way to see from the host whether that lives. */
 function lingerer() {
   const name = randomUUID();
-  const alive = () =>
-    readdirSync("/proc").some((pid) => {
-      try {
-        return readFileSync(`/proc/${pid}/cmdline`, "utf8").startsWith(name);
-      } catch {
-        return false;
-      }
-    });
+  const alive = () => commandLines().some((line) => line.startsWith(name));
   const until = (wanted: boolean) => vi.waitFor(() => expect(alive()).toBe(wanted), { timeout: 30_000 });
   return { start: `setsid bash -c 'trap "" TERM HUP; exec -a ${name} sleep 600' >/dev/null 2>&1 &`, until };
 }
@@ -161,6 +164,16 @@ test.each(["its end", "an abort", "close"])("rule 18: no process of a command su
   if (ending === "close") await sandbox.close();
   expect(await ran).toBe({ "its end": "ended", "an abort": "aborted", close: "The sandbox is closed." }[ending]);
   await until(false);
+});
+
+test("rule 18: a command that is aborted while its sandbox starts still ends, and leaves no process", async () => {
+  const { spec, sandbox } = await confined();
+  await sandbox.close();
+  for (let n = 0; n < 200; n++) {
+    const signal = AbortSignal.timeout(n % 12);
+    await expect(runConfined(spec, "sleep 600", { timeoutMs: 60_000, signal })).rejects.toThrow("aborted");
+  }
+  await vi.waitFor(() => expect(commandLines().filter((line) => line.includes(spec.dir))).toEqual([]), 30_000);
 });
 
 test("rule 18: no process survives kill -9 of the worker", async () => {
