@@ -5,6 +5,7 @@ import { teamReader, terminal } from "../autopilot/terminal.ts";
 import { milliseconds } from "../config/duration.ts";
 import { loadConfig } from "../config/load.ts";
 import { needSecret } from "../config/secrets.ts";
+import { interruption } from "../platform/interruption.ts";
 import { createLog } from "../platform/log.ts";
 import { UserError } from "../platform/user-error.ts";
 import { Runs, unfinishedRun } from "../runs/runs.ts";
@@ -40,9 +41,7 @@ export default async function autopilot(options: { config?: string }, duration: 
     if (pausedBy(studio))
       void run.end("halted", "The model account is at its spend limit. Raise it, then start again.");
   });
-  // The next Ctrl-C finds no listener, and ends the process at once.
-  for (const signal of ["SIGINT", "SIGTERM"])
-    process.once(signal, () => void run.end("stopped", "It was stopped from the terminal."));
+  interruption().addEventListener("abort", () => void run.end("stopped", "It was stopped from the terminal."));
   setInterval(() => studio.changes.emit("tick"), milliseconds(settings.housekeeping));
   const news = joined ? "Resuming the run that was cut short, with its own deadline" : "Autopilot is running";
   console.log(`${news}. Ctrl-C wraps up.\nRun folder: ${folderOf(settings, run.id)}\n`);

@@ -20,8 +20,8 @@ import { retell, transcriptOf } from "../../demo/transcript.ts";
 import { startPage } from "../../demo/web/page.ts";
 import { loadConfig } from "../config/load.ts";
 import { needSecret } from "../config/secrets.ts";
+import { interruption } from "../platform/interruption.ts";
 import { UserError } from "../platform/user-error.ts";
-import { interruption } from "./local-repo.ts";
 
 interface Options {
   config?: string;

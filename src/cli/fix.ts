@@ -6,6 +6,7 @@ import { maskTokens } from "../guard/mask.ts";
 import { ModelDown, NoVerdict } from "../model/errors.ts";
 import { memoryMeter, OverBudget } from "../model/meter.ts";
 import { Model } from "../model/model.ts";
+import { interruption } from "../platform/interruption.ts";
 import { dollars, oneLine } from "../platform/text.ts";
 import { messageOf, UserError } from "../platform/user-error.ts";
 import { reportsLength } from "../workshop/briefing.ts";
@@ -13,7 +14,7 @@ import type { Brief, Diagnosis } from "../workshop/contract.ts";
 import type { Controls } from "../workshop/job.ts";
 import { receipt } from "../workshop/receipt.ts";
 import { type Attempt, type Result, Workshop } from "../workshop/workshop.ts";
-import { interruption, openLocalRepo } from "./local-repo.ts";
+import { openLocalRepo } from "./local-repo.ts";
 
 interface Options {
   repo: string;

@@ -40,13 +40,6 @@ export async function openLocalRepo(options: { repo: string; config?: string }):
   return { root, settings, secrets, repository, base: (await repository.fetchHead()).commit };
 }
 
-/** Aborts on Ctrl-C, so that the command can stop its sandboxes and remove its checkouts. */
-export function interruption(): AbortSignal {
-  const controller = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => controller.abort(new UserError("Interrupted.")));
-  return controller.signal;
-}
-
 async function topOf(dir: string): Promise<string> {
   if (!existsSync(dir) || !statSync(dir).isDirectory()) {
     throw new UserError(`There is no folder at ${dir}. Pass a git repository to --repo.`);

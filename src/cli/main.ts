@@ -27,6 +27,8 @@ program
   .description("Turns a Discord community's bug reports into proven draft pull requests.")
   .version(JSON.parse(readFileSync(packagePath("package.json"), "utf8")).version)
   .option("--config <file>", "the settings file (default: bugbot.yaml)")
+  // Exit code 1 is a verdict, such as a refused patch.
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
   .showHelpAfterError("Run `bugbot help` to see the commands.");
 
 command("init", "set bugbot up, step by step; safe to run again")

@@ -1,11 +1,12 @@
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
+import { interruption } from "../platform/interruption.ts";
 import { count } from "../platform/text.ts";
 import { messageOf, UserError } from "../platform/user-error.ts";
 import { Checkouts } from "../proof/checkouts.ts";
 import { type Proof, prove } from "../proof/prove.ts";
 import { maxPatchBytes } from "../sandbox/take-patch.ts";
-import { interruption, openLocalRepo } from "./local-repo.ts";
+import { openLocalRepo } from "./local-repo.ts";
 
 interface Options {
   repo: string;

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { loadConfig } from "../config/load.ts";
 import { needSecret } from "../config/secrets.ts";
 import { amount, whole } from "../config/values.ts";
+import { interruption } from "../platform/interruption.ts";
 import { count, dollars } from "../platform/text.ts";
 import { messageOf, UserError } from "../platform/user-error.ts";
 import { rehearse } from "../rehearsal/rehearse.ts";
@@ -28,11 +29,10 @@ export default async function rehearseCommand(options: {
   const file = await open(path, "wx", 0o600).catch((error: unknown) => {
     throw new UserError(`Cannot write the report: ${messageOf(error)}. Give --out a new file in a folder that exists.`);
   });
-  const stop = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
+  const signal = interruption();
   try {
     console.error(`Reading the last ${count(threads, "thread")}, for at most ${dollars(budget)}. Nothing is posted.`);
-    const report = await rehearse(config, { threads, budget, signal: stop.signal, progress: console.error });
+    const report = await rehearse(config, { threads, budget, signal, progress: console.error });
     await file.writeFile(report.markdown);
     console.log(`${report.summary}\nThe report is in ${path}`);
     return report.complete ? 0 : 1;

@@ -7,6 +7,7 @@ import { trySandbox } from "../doctor/sandbox.ts";
 import { readOnlyRemote } from "../github/remote.ts";
 import { openWorkbench, type Workbench } from "../jobs/workbench.ts";
 import { forgetTranscripts } from "../model/transcripts.ts";
+import { interruption } from "../platform/interruption.ts";
 import { createLog } from "../platform/log.ts";
 import { UserError } from "../platform/user-error.ts";
 import { openStore } from "../store/store.ts";
@@ -30,7 +31,7 @@ export default async function worker(options: { config?: string; workers?: strin
   const remote = readOnlyRemote(settings, secrets.GITHUB_TOKEN);
   const store = await openStore(settings, secrets);
   try {
-    const stopped = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
+    const stopped = once(interruption(), "abort");
     const bench = await openWorkbench({ settings, secrets, store, remote, log, holder: "worker" });
     log.info({ workers }, "runner ready");
     const tidyUp = (): Promise<void> => tidy(bench, settings).catch((err) => log.warn({ err }, "could not tidy up"));

@@ -90,6 +90,9 @@ test("a visitor posts, runs, votes as both members and reads the draft's diff, a
   await page.getByRole("button", { name: "A. Anyone" }).click();
   await page.getByText("by sample_dev_a and sample_dev_b").waitFor();
 
+  // Under npm, one Ctrl-C arrives twice.
+  process.kill(command.pid, "SIGINT");
+  await page.waitForTimeout(5);
   await command.stop("SIGINT");
   expect(await command.exited).toBe(0);
 });

@@ -55,3 +55,7 @@ test.each([
     stderr: expect.stringContaining(complaint),
   });
 });
+
+test("a missing option exits with 2, so that a script cannot take it for a refusal", async () => {
+  expect(await desk().bugbot("--patch", "fix.patch")).toMatchObject({ exitCode: 2 });
+});
