@@ -82,11 +82,12 @@ export const scriptedModel: ModelScript = byRole({
     const { fix, questions = [] } = fixAskedFor(request);
     // The script holds one fix for each design call, and it must not pass that off as the answer to another option.
     const fits = questions.every(({ text, options }) => request.text.includes(`"${text}": "${options[0]?.label}"`));
+    const anotherTry = request.text.includes("it is still broken");
     const givingUp = {
       outcome: "gave-up" as const,
-      cause: "The demo's script has no change for this. Start the demo with --live.",
+      change: "The demo's script has no change for this. Start the demo with --live.",
     };
-    return writer(fix && fits ? fix : { writeUp: givingUp })(request);
+    return writer(fix && fits && !anotherTry ? fix : { writeUp: givingUp })(request);
   },
   ...approvingReviewers,
   explore: scriptedExplorer,
