@@ -1,7 +1,7 @@
 import { literal } from "../discord/escape.ts";
 import { count, oneLine } from "../platform/text.ts";
 import type { Ending } from "../runs/runs.ts";
-import { opening } from "../runs/summary.ts";
+import { opening, tellingOf } from "../runs/summary.ts";
 import type { Telling } from "../studio/studio.ts";
 import type { Account, Item } from "./account.ts";
 import type { Iteration } from "./journal.ts";
@@ -32,7 +32,9 @@ export function closingDigest(
     `${opening("Autopilot", ending)} ${totalsLine(account.totals, account.run.budget)}`,
     `Notes: \`${folder}\`. ${offered}`,
   ];
-  return { ...digest(head, account, iteration), loud: ending.reason === "halted" };
+  const { text, files = [] } = digest(head, account, iteration);
+  const telling = tellingOf(ending);
+  return { text, loud: telling.loud, files: [...files, ...(telling.files ?? [])] };
 }
 
 function newIn({ items }: Account, { number, startedAt }: Iteration): Item[] {

@@ -90,7 +90,7 @@ export function findingsPage({ items }: Account, { number, explored }: Iteration
 /** After its first sentence, a reason may quote the site or the project's output. */
 function halt({ detail }: Ending, reader: Reader): string {
   const reason = reader === "team" ? detail : (detail.split(/(?<=\.)\s|\n/)[0] ?? "");
-  return page("# Halted", fenced(maskTokens(reason), 4000), "Mend the cause, then start autopilot again.");
+  return page("# Halted", fenced(maskTokens(reason), 40_000), "Mend the cause, then start autopilot again.");
 }
 
 export function finalPage({ run, items, totals }: Account, { reason }: Ending, reader: Reader): string {

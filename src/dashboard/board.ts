@@ -7,7 +7,7 @@ import type { Ticket } from "../tickets/facts.ts";
 import { byValue } from "../tickets/plan.ts";
 import { statusOf } from "../tickets/status.ts";
 import type { Figures } from "./figures.ts";
-import { buttonFor, headline, type Light, lightOf, type Scene, standing } from "./lines.ts";
+import { buttonFor, headline, type Light, lightOf, plain, type Scene, standing } from "./lines.ts";
 
 const lights: Light[] = ["🔴", "🟡", "🟢"];
 const nothing: Record<Light, string> = {
@@ -48,7 +48,8 @@ function lineFor(ticket: Ticket, scene: Scene, told: Figures["told"]): string {
 export function dashboard(tickets: Ticket[], scene: Scene, figures: Figures): Message {
   const groups = sorted(tickets);
   const ready = groups["🟡"].filter((ticket) => statusOf(ticket).name === "in-review").length;
-  const needs = groups["🔴"].length + (figures.quarantined > 0 ? 1 : 0);
+  const alerts = alertsOf(scene, figures);
+  const needs = groups["🔴"].length + alerts.length;
   const top = [
     needs === 0 ? "Nothing needs you." : `${count(needs, "thing needs", "things need")} you.`,
     ready > 0 && `${count(ready, "fix is", "fixes are")} ready to review.`,
@@ -56,10 +57,9 @@ export function dashboard(tickets: Ticket[], scene: Scene, figures: Figures): Me
   const lines = [`**${top.filter(Boolean).join(" ")}**`, ...conditions(scene, figures)];
   const shown: Ticket[] = [];
   for (const light of lights) {
-    let room = share[light].characters;
-    const quarantine = light === "🔴" && figures.quarantined > 0;
-    if (quarantine)
-      lines.push(`🔴 ${count(figures.quarantined, "post is", "posts are")} in quarantine. Release or dismiss.`);
+    const first = light === "🔴" ? alerts : [];
+    let room = share[light].characters - first.join("\n").length;
+    lines.push(...first);
     const fitting = groups[light].slice(0, share[light].lines).filter((ticket) => {
       room -= lineFor(ticket, scene, figures.told).length + 1;
       return room >= 0;
@@ -68,9 +68,9 @@ export function dashboard(tickets: Ticket[], scene: Scene, figures: Figures): Me
     shown.push(...fitting);
     const more = groups[light].length - fitting.length;
     if (more > 0) lines.push(`${light} …and ${more} more.`);
-    else if (fitting.length === 0 && !quarantine) lines.push(`${light} ${nothing[light]}`);
+    else if (fitting.length === 0 && first.length === 0) lines.push(`${light} ${nothing[light]}`);
   }
-  const gaps = figures.gaps.slice(0, 3).map(({ topic }) => literal(oneLine(topic, 24)));
+  const gaps = [...new Set(figures.gaps.map(({ topic }) => literal(oneLine(topic, 24))))].slice(0, 3);
   const unanswered = figures.needAPerson > 0 ? `, ${count(figures.needAPerson, "needs", "need")} a person` : "";
   lines.push(
     `📚 ${figures.answered} answered${unanswered}.${gaps.length > 0 ? ` No source for: ${gaps.join("; ")}.` : ""}`,
@@ -88,6 +88,16 @@ export function dashboard(tickets: Ticket[], scene: Scene, figures: Figures): Me
       controls,
     ),
   };
+}
+
+/** What needs a person and is no ticket. */
+function alertsOf({ running }: Scene, { quarantined, halted, outOfMoney }: Figures): string[] {
+  const alerts = [
+    halted !== undefined && !running && `The last run halted. ${plain(halted, 90)}`,
+    outOfMoney && "Today's budget is used up. Posts wait until midnight UTC.",
+    quarantined > 0 && `${count(quarantined, "post is", "posts are")} in quarantine. Release or dismiss.`,
+  ];
+  return alerts.flatMap((alert) => (alert ? `🔴 ${alert}` : []));
 }
 
 function conditions({ running }: Scene, { pausedBy, modelDown, waiting }: Figures): string[] {

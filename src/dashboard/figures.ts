@@ -2,13 +2,16 @@ import { and, count, desc, eq, gt, inArray, lt, notExists, or, sql } from "drizz
 import { discordLink } from "../discord/components.ts";
 import { spent } from "../spend/meter.ts";
 import { notes, posts, replies, threads } from "../store/schema.ts";
-import { modelIsDown, pausedBy } from "../studio/pause.ts";
+import { modelIsDown, outOfMoney, pausedBy } from "../studio/pause.ts";
 import type { Studio } from "../studio/studio.ts";
 
 /** What the dashboard shows besides tickets. Questions are counted over the last week. */
 export interface Figures {
   pausedBy: string | undefined;
   modelDown: boolean;
+  outOfMoney: boolean;
+  /** Why the last run halted, if it did. */
+  halted: string | undefined;
   quarantined: number;
   waiting: number;
   answered: number;
@@ -64,6 +67,8 @@ export async function figuresOf(studio: Studio): Promise<Figures> {
   return {
     pausedBy: pausedBy(studio),
     modelDown: modelIsDown(studio),
+    outOfMoney: outOfMoney(studio),
+    halted: studio.marks.get("halted"),
     quarantined: stages?.flagged ?? 0,
     waiting: (stages?.all ?? 0) - (stages?.flagged ?? 0),
     answered: answered?.all ?? 0,

@@ -3,7 +3,7 @@ import { eq } from "drizzle-orm";
 import { callsOf } from "../decisions/calls.ts";
 import { canRetry } from "../decisions/controls.ts";
 import { button, discordLink, linkButton, rows } from "../discord/components.ts";
-import { literal } from "../discord/escape.ts";
+import { literal, unescaped } from "../discord/escape.ts";
 import { handleOf } from "../intake/posts.ts";
 import { clip, dollars, oneLine } from "../platform/text.ts";
 import { spent } from "../spend/meter.ts";
@@ -37,7 +37,10 @@ export async function ticketView(studio: Studio, ticket: Ticket, scene: Scene): 
     })),
     ...said
       .filter(({ ticketId }) => ticketId === null || ticketId === ticket.id)
-      .map(({ at, state, sentText, draft }) => ({ at, text: `Public message, ${state}: ${sentText ?? draft}` })),
+      .map(({ at, state, sentText, draft }) => ({
+        at,
+        text: `Public message, ${state}: ${unescaped(sentText ?? draft)}`,
+      })),
   ].sort((a, b) => a.at.getTime() - b.at.getTime());
 
   const issue = issueNumberOf(ticket.threadId);
@@ -145,6 +148,8 @@ function told(ticket: Ticket, fact: Entry, reporter: string): string {
       return `Draft PR ${fact.number} holds the patch.`;
     case "pr-seen":
       return `PR ${fact.number} is ${fact.state}${fact.state === "open" ? `; CI: ${fact.ci}` : ""}${fact.conflict ? "; it has a conflict" : ""}.`;
+    case "reverted":
+      return "The merged change was reverted.";
     case "feedback":
       return "A reviewer commented on the PR.";
     case "shipped":

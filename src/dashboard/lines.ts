@@ -124,7 +124,7 @@ export function standing(ticket: Ticket, { team, drafts, openDrafts, running }: 
     case "ci-red":
       return "CI is red on its draft PR. I stopped.";
     case "pr-closed":
-      return "A person closed its PR. Close the ticket, or take it over.";
+      return `A person ${status.pull.reverted ? "reverted its fix" : "closed its PR"}. Close the ticket, or take it over.`;
     case "merged":
       return "Merged; not shipped yet.";
     case "shipped":

@@ -21,7 +21,7 @@ export function applyControl(ledger: Ledger, ticket: Ticket, by: Member, control
 }
 
 function needOpen(ticket: Ticket): void {
-  if (!isOpen(ticket)) throw new UserError(`${labelOf(ticket)} is not open (${statusOf(ticket).name}).`);
+  if (!isOpen(ticket)) throw new UserError(`${labelOf(ticket)} is not open. \`/bugbot ticket\` says how it ended.`);
 }
 
 export function canRetry(status: Status): boolean {
@@ -32,11 +32,18 @@ export function canRetry(status: Status): boolean {
 
 export function retry(ticket: Ticket, by: Member): [Fact, string] {
   const status = statusOf(ticket);
-  if (status.name === "pr-closed")
-    throw new UserError("A person closed its PR, and I never open one again. Reopen the PR on GitHub first.");
+  if (status.name === "pr-closed") {
+    throw new UserError(
+      status.pull.reverted
+        ? "A person reverted my fix, so I will not write it again. Take the ticket over, or close it."
+        : "A person closed its PR, and I never open one again. Reopen the PR on GitHub first.",
+    );
+  }
   if (!canRetry(status))
-    throw new UserError(`There is nothing to retry on ${labelOf(ticket)} (${status.name}). See \`/bugbot ticket\`.`);
-  return [{ type: "retry", by }, "I will try again in the next run."];
+    throw new UserError(`There is nothing to retry on ${labelOf(ticket)}. \`/bugbot ticket\` says where it stands.`);
+  const spent = status.name === "stuck" && status.why === "over-budget";
+  const caveat = spent ? " Its budget is for life, so first raise `limits.ticketDollars` and restart me." : "";
+  return [{ type: "retry", by }, `I will try again in the next run.${caveat}`];
 }
 
 export function takeOver(ticket: Ticket, by: Member): [Fact, string] {
@@ -74,6 +81,8 @@ export function unlink(ticket: Ticket, by: Member): [Fact, string] {
 export function liftCap(ticket: Ticket, by: Member): [Fact, string] {
   needOpen(ticket);
   needNoCall(ticket);
+  if (statusOf(ticket).name === "for-people")
+    throw new UserError(`${labelOf(ticket)} is left for a person, so no cap of mine applies to it.`);
   if (capLifted(ticket)) throw new UserError(`The cap is lifted for ${labelOf(ticket)} already.`);
   return [capCall(by.handle), "That is a decision, so I opened a vote. Cast yours there."];
 }

@@ -11,7 +11,7 @@ import { isOpen, statusOf } from "../tickets/status.ts";
 export async function followPulls(studio: Studio): Promise<void> {
   for (const ticket of studio.ledger.all()) {
     const pull = latest(ticket.facts, "pr-opened") && progressOf(ticket).pull;
-    if (pull?.state === "open" || (pull?.state === "closed" && isOpen(ticket))) {
+    if (pull?.state === "open" || (pull?.state === "closed" && !pull.reverted && isOpen(ticket))) {
       await notePull(studio, ticket).catch((error: unknown) =>
         studio.log.warn({ err: error, ticket: ticket.id }, "could not read a pull request"),
       );
@@ -83,7 +83,7 @@ export async function markOnGitHub({ github, marks }: Studio, ticket: Ticket): P
   if (contested && !shown.includes("needs-devteam")) {
     await github.comment(number, {
       marker: `contested-${pull.opened.id}`,
-      body: "Do not merge this yet. The ticket behind it has been reopened, held or closed.",
+      body: "Do not merge this while it has the label `needs-devteam`. The ticket behind it was reopened, held or closed.",
     });
   }
   await marks.set(mark, wanted.join(" ") || undefined);

@@ -20,3 +20,8 @@ export function codeBlock(text: string, limit: number): string {
   const fence = "```";
   return `${fence}\n${clip(text.replace(/`(?=`)/g, "`\u200b"), limit - 2 * (fence.length + 1))}\n${fence}`;
 }
+
+/** A message as its reader saw it, for quoting through `literal` again. */
+export function unescaped(markdown: string): string {
+  return markdown.replace(/\\([^\p{L}\p{N}\s])/gu, "$1");
+}

@@ -10,6 +10,9 @@ import { check, type Finding, type Verdict } from "./finding.ts";
 
 type Settings = SettingsWith<"discord" | "team">;
 
+const noTeamChannel =
+  "None is listed, so an objection is heard only in the private channel and a ticket's threads. Add discord.teamChannels.";
+
 export async function checkDiscord(settings: Settings, secrets: Secrets): Promise<Finding[]> {
   let app: Application;
   try {
@@ -61,6 +64,7 @@ async function checkServer(app: Application, { discord, team }: Settings): Promi
     ...discord.teamChannels.map((id) =>
       channel("Team channel", id, (it) => lacking(it, me, toRead) ?? ["ok", `The bot can read #${it.name}.`]),
     ),
+    ...(discord.teamChannels.length === 0 ? [check("Team channel", () => ["warn", noTeamChannel])] : []),
     check("Team", () => members(me, team, discord.botChannel)),
   ]);
 }

@@ -131,9 +131,10 @@ async function file(
     }
   }
 
-  const asks =
-    question !== null && onDiscord(thread.id) && (thread.forum === "questions" || own.length + opening.length === 0);
   const reports = items.length > 0 || reportsIn(studio, thread, last.authorId);
+  // In a ticket's thread, only its reporter's plain question is meant for the bot.
+  const meantForUs = thread.forum === "questions" || (items.length === 0 && (own.length === 0 || reports));
+  const asks = question !== null && onDiscord(thread.id) && meantForUs;
   const stage = asks ? "to-answer" : reports ? "done" : "aside";
   const markSorted = async (db: Db): Promise<boolean> => {
     if (!(await unchanged(db, fresh))) return false;

@@ -1,4 +1,4 @@
-import Anthropic from "@anthropic-ai/sdk";
+import Anthropic, { APIConnectionError } from "@anthropic-ai/sdk";
 import { z } from "zod";
 import { needSecret, type Secrets } from "../config/secrets.ts";
 import type { Role, Settings } from "../config/settings.ts";
@@ -78,6 +78,8 @@ export class Model {
         return `It is ${lifecycle} (last day: ${retires_at ?? "not set"}). Choose another under "models".`;
       }
     } catch (error) {
+      if (error instanceof APIConnectionError)
+        return `Cannot reach ${this.#client.baseURL}. Check the network and ANTHROPIC_BASE_URL.`;
       return `Cannot look it up: ${oneLine(messageOf(error), 200)}. Check "models" and ANTHROPIC_API_KEY.`;
     }
     if (knownPrice(model, this.#settings)) return null;

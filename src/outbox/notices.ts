@@ -1,4 +1,4 @@
-import { currentRound, type Entry, every, latest, type Ticket } from "../tickets/facts.ts";
+import { after, currentRound, type Entry, every, latest, type Ticket } from "../tickets/facts.ts";
 import { foundAFault, progressOf } from "../tickets/progress.ts";
 import { statusOf } from "../tickets/status.ts";
 import * as words from "./player-words.ts";
@@ -66,8 +66,13 @@ export function noticesFor(ticket: Ticket, ownThread: boolean): Notice[] {
 
 function reopening(ticket: Ticket): Notice[] {
   const broken = latest(ticket.facts, "still-broken");
-  const corrects = every(ticket.facts, "shipped").map(({ id }) => id);
-  return broken ? [{ basis: broken.id, draft: words.reopened, corrects }] : [];
+  const shipped = every(ticket.facts, "shipped").map(({ id }) => id);
+  const closed = latest(currentRound(ticket), "closed");
+  const [retried] = closed ? every(after(ticket.facts, closed.id), "retry") : [];
+  return [
+    ...(broken ? [{ basis: broken.id, draft: words.reopened, corrects: shipped }] : []),
+    ...(closed && retried ? [{ basis: retried.id, draft: words.notClosed, corrects: [closed.id] }] : []),
+  ];
 }
 
 function finding({ id, diagnosis }: Entry<"diagnosed">, ownThread: boolean, fixedWords: string | undefined): Notice[] {

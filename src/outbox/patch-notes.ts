@@ -22,10 +22,12 @@ export async function patchNotes(studio: Studio, wanted: string | null): Promise
     .filter(shippedIn)
     .sort((a, b) => (shippedIn(a)?.id ?? 0) - (shippedIn(b)?.id ?? 0));
   const newest = shipped.at(-1);
-  const version = wanted ?? (newest && shippedIn(newest)?.version) ?? null;
+  const bare = (name: string | null | undefined): string | undefined => name?.toLowerCase().replace(/^v(?=\d)/, "");
+  const meant = wanted ? shipped.find((ticket) => bare(shippedIn(ticket)?.version) === bare(wanted)) : newest;
+  const version = (meant && shippedIn(meant)?.version) ?? wanted;
   const thisWeek = (ticket: Ticket): boolean => (shippedIn(ticket)?.at.getTime() ?? 0) > Date.now() - 7 * 86_400_000;
   const included = shipped.filter(
-    (ticket) => shippedIn(ticket)?.version?.toLowerCase() === version?.toLowerCase() && (version || thisWeek(ticket)),
+    (ticket) => bare(shippedIn(ticket)?.version) === bare(version) && (version || thisWeek(ticket)),
   );
   if (included.length === 0)
     throw new UserError(

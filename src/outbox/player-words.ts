@@ -50,6 +50,8 @@ export const drafted: Record<Kind, string> = {
 export const notTaken = `${walkBack} the team didn't take the change that I mentioned, {player}. Your report is still with them.`;
 export const closed = "The team has looked at this and closed it, {player}. Thank you for taking the time to tell us.";
 
+export const notClosed = `${walkBack} the team has opened this again, {player}. I'll post any news here.`;
+
 export function shipped(kind: Kind, version: string | null): string {
   const where = version ? `in ${literal(version)}` : "in the live game";
   return `${kind === "bug" ? "The fix for this is" : "This is now"} out ${where}, {player}. Thanks for helping! Does it work for you?`;

@@ -13,6 +13,10 @@ export function oneLine(text: string, limit: number): string {
   return clip(text.replace(/\s+/g, " ").trim(), limit);
 }
 
+export function firstLine(text: string): string {
+  return text.split("\n", 1)[0] ?? "";
+}
+
 export function count(number: number, one: string, many: string = `${one}s`): string {
   return `${number} ${number === 1 ? one : many}`;
 }

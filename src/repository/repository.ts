@@ -4,10 +4,10 @@ import { dirname, resolve } from "node:path";
 import pLimit from "p-limit";
 import { storable } from "../platform/text.ts";
 import { UserError } from "../platform/user-error.ts";
-import { git, objectId, type Remote } from "./git.ts";
+import { git, gitBytes, objectId, type Remote } from "./git.ts";
 import { pathMatcher } from "./globs.ts";
 import { type Push, type Pushed, pushOwnBranch, remoteTip } from "./push.ts";
-import { type Entry, regularModes, Trees } from "./trees.ts";
+import { BadPatch, type Entry, regularModes, Trees } from "./trees.ts";
 
 export type { Remote };
 
@@ -135,6 +135,24 @@ export class Repository {
     if (!(await this.#has(objectId(commit)))) return [];
     const tags = await git(this.#dir, ["tag", "--sort=version:refname", "--sort=creatordate", "--contains", commit]);
     return tags.split("\n").filter(Boolean);
+  }
+
+  /** Whether the files that `commit` changed, of those that count, are back as they were by the time of `later`. */
+  async undone(commit: string, later: string, counts: (path: string) => boolean): Promise<boolean> {
+    const parent = await git(this.#dir, ["rev-parse", `${objectId(commit)}^`]);
+    const changes = (await this.trees.changes(parent, commit)).filter(({ path }) => counts(path));
+    if (changes.length === 0) return false;
+    const changed = await this.trees.with(parent, changes);
+    const tree = await git(this.#dir, ["rev-parse", "--verify", "--end-of-options", `${later}^{tree}`]);
+    const applies = async (from: string, to: string): Promise<boolean> => {
+      const patch = await gitBytes(this.#dir, ["diff-tree", "--patch", "--binary", from, to]);
+      return this.trees.patched(tree, patch).then(
+        () => true,
+        (error: unknown) => (error instanceof BadPatch ? false : Promise.reject(error)),
+      );
+    };
+    // Code that has since been reworked takes the change in neither direction, and that is no revert.
+    return (await applies(parent, changed)) && !(await applies(changed, parent));
   }
 
   /** A fetch that was cut short can leave a commit without its files, so this looks for all of them. */

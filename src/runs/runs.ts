@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { eq, isNull } from "drizzle-orm";
-import { storable } from "../platform/text.ts";
+import { firstLine, storable } from "../platform/text.ts";
 import { Turns } from "../platform/turns.ts";
 import { messageOf } from "../platform/user-error.ts";
 import { runs } from "../store/schema.ts";
@@ -148,7 +148,7 @@ export class Runs {
   }
 
   #conduct(row: Row): Run {
-    const { db, log, changes, jobs } = this.#studio;
+    const { db, log, changes, jobs, marks } = this.#studio;
     const script = this.#scripts[row.kind];
     if (!script) throw new Error(`This process cannot carry on with ${row.kind} ${row.id}.`);
     const run = new Run(this.#studio, row, script);
@@ -167,6 +167,7 @@ export class Runs {
         await run.end("halted", messageOf(error));
       }
       await jobs.cancelOutside(null);
+      await marks.set("halted", row.ending?.reason === "halted" ? firstLine(row.ending.detail) : undefined);
       // A summary that cannot be sent must not keep every later run from starting.
       await script.wrapUp(run, row.ending as Ending).catch((error: unknown) => {
         if (this.#suspended) throw error;

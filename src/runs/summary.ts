@@ -1,7 +1,8 @@
 import { literal } from "../discord/escape.ts";
-import { count, dollars, oneLine } from "../platform/text.ts";
+import { maskTokens } from "../guard/mask.ts";
+import { count, dollars, firstLine, oneLine } from "../platform/text.ts";
 import { spent } from "../spend/meter.ts";
-import type { Studio } from "../studio/studio.ts";
+import type { Studio, Telling } from "../studio/studio.ts";
 import type { Entry, Ticket } from "../tickets/facts.ts";
 import { labelOf } from "../tickets/names.ts";
 import type { Snags } from "./dispatch.ts";
@@ -20,7 +21,13 @@ export const endings: Record<Ending["reason"], string> = {
 
 export function opening(subject: string, { reason, detail }: Ending): string {
   const light = reason === "done" ? "🟢" : reason === "halted" ? "🔴" : "🟡";
-  return `${light} **${subject} ${endings[reason]}.** ${literal(oneLine(detail, 400))}`.trimEnd();
+  return `${light} **${subject} ${endings[reason]}.** ${literal(oneLine(firstLine(detail), 400))}`.trimEnd();
+}
+
+/** A halt is loud. What follows its first line, such as a red test run, is attached. */
+export function tellingOf({ reason, detail }: Ending): Telling {
+  const files = detail === firstLine(detail) ? [] : [{ name: "output.txt", text: maskTokens(detail) }];
+  return { loud: reason === "halted", files };
 }
 
 /** Rule 26: one message for the whole run. */
@@ -50,9 +57,14 @@ export async function reportRun(studio: Studio, run: Run, ending: Ending, snags:
       "reports showed no fault",
     ),
     tally(
-      those((fact) => fact.type === "attempted" && ["failed", "over-budget"].includes(fact.outcome)),
+      those((fact) => fact.type === "attempted" && fact.outcome === "failed"),
       "attempt failed",
       "attempts failed",
+    ),
+    tally(
+      those((fact) => fact.type === "attempted" && fact.outcome === "over-budget"),
+      "ticket is at its own budget",
+      "tickets are at their own budgets",
     ),
   ].filter(Boolean);
   const setAside = tickets
@@ -63,5 +75,5 @@ export async function reportRun(studio: Studio, run: Run, ending: Ending, snags:
   if (run.row.startedBy === theSchedule && ending.reason === "done" && results.length + setAside.length === 0) return;
   const cost = `Spent ${dollars(await spent(studio.db, { runId: run.id }))} of ${dollars(run.row.budget)}.`;
   const first = [opening("Run", ending), results.join(" ") || "Nothing new.", cost].join(" ");
-  await studio.community.tell(`run:${run.id}`, [first, ...setAside].join("\n"), { loud: ending.reason === "halted" });
+  await studio.community.tell(`run:${run.id}`, [first, ...setAside].join("\n"), tellingOf(ending));
 }

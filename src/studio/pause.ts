@@ -1,4 +1,5 @@
 import { ModelDown } from "../model/errors.ts";
+import { OverBudget } from "../model/meter.ts";
 import type { Studio } from "./studio.ts";
 
 export const bySpendLimit = "the model's spend limit";
@@ -46,12 +47,33 @@ export async function noteRecovery(studio: Studio): Promise<void> {
   studio.changes.emit("state");
 }
 
-/** Runs a workflow that calls the model, and keeps the team told of outages. Errors still reach the caller. */
+/** A new day or a new limit makes a new allowance. */
+function allowance({ settings }: Studio): string {
+  return `${new Date().toISOString().slice(0, 10)}:${settings.limits.dayDollars}`;
+}
+
+export function outOfMoney(studio: Studio): boolean {
+  return studio.marks.get("out-of-money") === allowance(studio);
+}
+
+/** Players would otherwise go unanswered with nothing to show why. */
+async function noteOutOfMoney(studio: Studio): Promise<void> {
+  if (outOfMoney(studio)) return;
+  await studio.community.tell(
+    `out-of-money:${allowance(studio)}`,
+    "🔴 Today's budget is used up, so posts wait until midnight UTC. To go on sooner, raise `limits.dayDollars` and restart me.",
+  );
+  await studio.marks.set("out-of-money", allowance(studio));
+  studio.changes.emit("state");
+}
+
+/** Runs a workflow that calls the model, and keeps the team told of what stops all calls. Errors still reach the caller. */
 export async function watchingModel<T>(studio: Studio, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
     if (error instanceof ModelDown) await noteOutage(studio, error);
+    if (error instanceof OverBudget && error.scope === "day") await noteOutOfMoney(studio);
     throw error;
   }
 }

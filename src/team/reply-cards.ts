@@ -2,6 +2,7 @@ import { ButtonStyle } from "discord.js";
 import { and, eq, gt, inArray, or } from "drizzle-orm";
 import { button, discordLink, rows } from "../discord/components.ts";
 import { codeBlock, literal } from "../discord/escape.ts";
+import { slot } from "../outbox/checks/names.ts";
 import { holdsASecret } from "../outbox/checks.ts";
 import type { Reply } from "../outbox/queue.ts";
 import { count, oneLine } from "../platform/text.ts";
@@ -94,7 +95,7 @@ export function heldUnder(kind: string, id: number): ReturnType<typeof and> {
 function walkBackCard(all: Reply[], first: Reply, guild: string): Message {
   const links = all.slice(0, 12).map(({ threadId }) => discordLink(guild, threadId));
   return {
-    content: `↩️ **A decision was reversed after I told ${count(all.length, "thread")}.** Send this to each?\n${codeBlock(first.draft, 600)}\n${links.join(" ")}`,
+    content: `↩️ **A decision was reversed after I told ${count(all.length, "thread")}.** Send this to each?\n${codeBlock(first.draft.replaceAll(slot, "NAME"), 600)}\n${links.join(" ")}`,
     components: sendOrDrop("Send walk-back", "walk-back", first.basis ?? 0),
   };
 }

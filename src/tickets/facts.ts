@@ -115,6 +115,8 @@ export type Fact =
       head: string;
       mergeCommit: string | null;
     }
+  /** A person took the merged change out again before it shipped. */
+  | { type: "reverted" }
   | { type: "feedback"; postId: string }
   | { type: "shipped"; version: string | null; by: Member | null }
   | { type: "works"; playerId: string }

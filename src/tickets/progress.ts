@@ -8,6 +8,8 @@ export interface PullRequest {
   state: Entry<"pr-seen">["state"];
   /** What GitHub last said of this push. */
   seen: Entry<"pr-seen"> | undefined;
+  /** A revert counts as closing it. */
+  reverted: Entry<"reverted"> | undefined;
 }
 
 /** What the facts add up to, before it is boiled down to one status. */
@@ -78,5 +80,6 @@ function pullOf(round: Entry[]): PullRequest | undefined {
   if (!opened) return undefined;
   const seen = every(after(round, opened.id), "pr-seen").findLast((fact) => fact.number === opened.number);
   const attempt = every(round, "attempted").find((fact) => fact.job === opened.job);
-  return { opened, attempt, seen, state: seen?.state ?? "open" };
+  const reverted = latest(after(round, opened.id), "reverted");
+  return { opened, attempt, seen, reverted, state: reverted ? "closed" : (seen?.state ?? "open") };
 }

@@ -55,7 +55,7 @@ export class Workshop {
     await this.#parts.repository.ensure(order.base);
     const { green, runs } = await this.checkouts.baseline(order.base, job.controls.signal);
     const last = runs.at(-1);
-    const detail = green || !last ? "" : `The project fails before any change.\n${runText(last, 1500)}`;
+    const detail = green || !last ? "" : `The project fails before any change.\n${runText(last, Infinity)}`;
     if (order.task === "baseline") return { type: "baseline", green, detail };
     // Rule 10.
     if (!green) return { type: "attempt", attempt: { outcome: "baseline-red", detail } };

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { botPermissions } from "../../demo/stand-ins/github/index.ts";
+import { startModel } from "../../demo/stand-ins/model/index.ts";
 import type { BotConfig } from "../../src/bot/assemble.ts";
 import { parseSettings } from "../../src/config/load.ts";
 import { examine } from "../../src/doctor/examine.ts";
@@ -18,10 +19,12 @@ async function doctor(world: World) {
 
 const says = (words: RegExp | string) => expect.stringMatching(words);
 
-test("doctor names each of eleven broken set-ups, and nothing else", async () => {
+test("doctor names each of twelve broken set-ups, and nothing else", async () => {
   const world = await openWorld({ start: false, settings: { project: { test: "true" } } });
   const { discord, github, options } = world;
   const sound = options.settings;
+  const gone = await startModel(() => ({ text: "" }));
+  await gone.close();
   // In this process, because most of the command's time goes to loading its libraries.
   const names = async (name: string, words: RegExp, change: { env?: object; settings?: object } = {}) => {
     options.settings = { ...sound, ...change.settings };
@@ -53,6 +56,7 @@ test("doctor names each of eleven broken set-ups, and nothing else", async () =>
     env: { GITHUB_TOKEN: github.addToken({ permissions: { ...botPermissions, contents: "read" } }) },
   });
   await names("Models", /^claude-nonesuch: Cannot look it up/, { settings: { models: { guard: "claude-nonesuch" } } });
+  await names("Models", /Cannot reach http:.*ANTHROPIC_BASE_URL/, { env: { ANTHROPIC_BASE_URL: gone.url } });
   await names("Database", /"nonesuch" does not exist.*Check DATABASE_URL/, {
     env: { DATABASE_URL: (await postgresUrl()).replace(/\w+$/, "nonesuch") },
   });

@@ -27,6 +27,7 @@ export class FakeGitHub {
       fetchHead: () => edge.call("fetch", () => ({ branch: "main", commit: `base${this.#commits}` })),
       fetchTags: () => edge.call("fetch", () => {}),
       ensure: async () => {},
+      undone: async () => false,
       files: async () => [],
       tagsContaining: async (commit: string) =>
         this.#truth.pulls.flatMap(({ number, release }) => (commit === `merge${number}` && release) || []),

@@ -61,7 +61,7 @@ test("rule 12: a stop ends the work in hand, of a run or of autopilot, and so do
 });
 
 test.for([
-  ["ticketDollars", /Run finished.*1 attempt failed/],
+  ["ticketDollars", /Run finished.*1 ticket is at its own budget/],
   ["runDollars", /Run ended at its budget.*This run has used/],
   ["dayDollars", /Run ended at its budget.*Today's work has used/],
 ] as const)("rule 12: no model call is made that could pass %s", async ([limit, summary]) => {
@@ -84,6 +84,8 @@ test("rule 10: a red baseline halts a run before any fix, and so do three failed
     text: expect.stringContaining("**Run halted.** The default branch is red."),
     pinged: team,
   });
+  expect(red.attachments[0].data.toString()).toContain("the hull is cracked");
+  await world.card(/1 thing needs you.*🔴 The last run halted\. The default branch is red/s);
   expect(world.calls("diagnose")).toEqual([]);
 
   await world.github.commit({ "test/red.test.js": "" });

@@ -16,6 +16,7 @@ test("rule 9: grave and sensitive reports go to people, a later pass only raises
   expect(await standing(world, "B-1")).toContain("P0, so I left it for a person.");
   expect(await standing(world, "B-2")).toContain("Touches payments");
   expect(await standing(world, "B-3")).toContain("P1, so I left it for a person.");
+  expect(await answerTo(world, "lift-cap", "B-2")).toContain("no cap of mine applies");
 
   expect(await answerTo(world, "severity", "B-1", { level: "P2" })).toContain("I opened a vote");
   expect(await answerTo(world, "severity", "B-1", { level: "P3" })).toContain("already has such a vote open");
@@ -81,6 +82,8 @@ test("rule 14: hold, take over, close and unlink keep the bot off a ticket, and 
   await world.vote(ana, await view("B-2"), "Lift my hold");
   await world.vote(ana, await view("B-4"), "Retry");
   await answerTo(world, "retry", "B-3");
+  await world.hears(closed, /^Update on this one.*has opened this again/);
+  expect(await attached(world, "B-3")).toContain("Thanks for the report, sample_player.");
   for (const ticket of ["B-2", "B-3", "B-4"])
     expect(await standing(world, ticket)).toContain("I will look in the next run.");
 });

@@ -78,6 +78,12 @@ test("rules 17 and 18: a bystander neither stalls a ticket nor gets into its bri
   await world.press(team[0], card, "Dismiss");
   await world.run();
   await world.hears(own, /couldn't make this happen/);
+
+  // In another player's ticket, the thread's owner is the bystander.
+  await world.digested(discord.say(world.newPlayer(), own, bug("Hatch jams").title));
+  await world.digested(discord.say(player, own, attack));
+  await world.run();
+  expect(world.readers("Hatch jams")).toContain("diagnose");
   expect(world.readers("9,000 credits")).toEqual(["guard"]);
 });
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { newPosts, scriptedModel } from "../../../demo/script/model.ts";
-import { docking, leak, mystery, shields } from "../../../demo/script/reports.ts";
+import { docking, leak, mystery, nearby, shields } from "../../../demo/script/reports.ts";
 import { openForum, ticking } from "./forum.ts";
 
 test("the bot answers from the docs, follows up, admits a gap, and knows when to keep quiet", async () => {
@@ -37,6 +37,11 @@ test("the bot answers from the docs, follows up, admits a gap, and knows when to
   expect(world.said(misplacedQuestion)[0]).toContain("Get within 5 km");
   expect(world.said(misplacedBug)[0]).toContain("Thanks for the report");
   await world.card(/B-1 Shield recharger does nothing/);
+  const bug = await world.report(nearby.report);
+  await world.digested(discord.say(other, bug, docking.title));
+  discord.say(player, bug, docking.title);
+  await world.hears(bug, /sample\\_player.*Get within 5 km|Get within 5 km.*sample\\_player/s);
+  expect(world.said(bug)).toHaveLength(2);
 
   await world.github.commit({
     "docs/insurance.md": "# Insurance\n\nInsurance is free.",
@@ -145,4 +150,17 @@ test("rule 20: held replies wait for approval or for a run, and a private channe
   discord.setPermissions({ who: "everyone", channel, deny: ["ViewChannel"] });
   await world.card(/I blocked my own reply/);
   expect(discord.botMessages(discord.ids.devTeam)).toEqual([]);
+});
+
+test("rule 12: at the day's budget a question waits, the team is told once, and a higher limit lets it through", async () => {
+  const world = await openForum({ settings: { limits: { dayDollars: 0.01 } } });
+  const { discord, forums } = world;
+  const threads = [1, 2].map(() => discord.post(world.newPlayer(), forums.questions, docking.title, docking.body));
+  await world.card(/1 thing needs you.*🔴 Today's budget is used up/s);
+  await world.run();
+  expect([world.cards(/raise `limits.dayDollars`/).length, world.model.requests]).toEqual([1, []]);
+
+  await world.reconfigure({ limits: { dayDollars: 5 } });
+  for (const thread of threads) await world.hears(thread, /Get within 5 km/);
+  await world.card(/Nothing needs you.*2 answered/s);
 });

@@ -33,8 +33,9 @@ test("rule 23: merged is not shipped, and each reporter hears the first version 
   await merge(rebased, "rebase");
   await github.release("v1.1.0-preview", { prerelease: true });
   await github.tag("v1.1.0-rc.1");
+  await github.tag("before-refactor-2");
   await world.run();
-  expect(world.publicMessages().filter(({ text }) => /is out|v1\./.test(text))).toEqual([]);
+  expect(world.publicMessages().filter(({ text }) => /is out|v1\.|refactor/.test(text))).toEqual([]);
   await github.release("v1.1.0");
   await world.run();
   const [told] = [
@@ -48,7 +49,7 @@ test("rule 23: merged is not shipped, and each reporter hears the first version 
   await world.hears(merged, /is out in v1\.2\.0,/);
   await world.until(() => discord.tagNames(duplicate).join() === "Shipped");
 
-  const notes = await world.command("notes", { version: "v1.1.0" });
+  const notes = await world.command("notes", { version: "1.1.0" });
   expect(notes.text.split("\n").sort()).toEqual([
     "**What's new in v1.1.0**",
     `- Fixed: ${nearby.summary}. Thanks, sample\\_player, \\_a\\_b\\_!`,
@@ -82,6 +83,28 @@ test("rule 23: merged is not shipped, and each reporter hears the first version 
   expect(await sql`select from tickets`).toHaveLength(6);
 });
 
+test("rule 23: a fix that was reverted does not ship, though the release holds its commit", async () => {
+  const world = await openForum();
+  const { github } = world;
+  const [reverted, reworked] = [await world.report(shields.report), await world.report(nearby.report)];
+  await draftFixes(world, [reverted, reworked]);
+  const before = await github.file("src/shields.js");
+  for (const { number } of await github.pulls()) await github.merge(number, "squash");
+  await github.commit({
+    "src/shields.js": `// Put back.\n${before}`,
+    [nearby.fix.edits[0].path]: "// Written anew.\n",
+  });
+  await github.release("v1.1.0");
+  await world.run();
+
+  await world.hears(reworked, /is out in v1\.1\.0/);
+  await world.hears(reverted, /^Update on this one.*didn't take the change/);
+  await world.card(/🔴 B-1 .*A person reverted its fix/);
+  expect((await world.command("retry", { ticket: "B-1" })).text).toContain("will not write it again");
+  expect((await world.command("shipped", { version: "v1.1.1" })).text).toContain("No merged fix");
+  expect(world.said(reverted).join()).not.toContain("is out");
+});
+
 test("a project without releases ships by command or on merge", async () => {
   const world = await openForum({ settings: { releases: { shipOn: "command" } } });
   const { github, player } = world;
@@ -92,6 +115,7 @@ test("a project without releases ships by command or on merge", async () => {
     (await github.pulls()).find(({ branch }) => branch.endsWith(id)).number;
 
   expect((await world.command("shipped", { version: "v1" })).text).toContain("No merged fix");
+  expect((await world.command("shipped", { version: "v1", ticket: "B-1" })).text).toContain("is still open");
   await github.merge(await pullFor(byCommand), "squash");
   expect((await world.command("shipped", { version: "v1" }, player)).text).toContain("only the dev team");
   expect((await world.command("shipped", { version: "https://evil.example" })).text).toContain(
