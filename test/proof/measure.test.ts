@@ -65,6 +65,17 @@ test("rule 6: no removal or rename of a protected file, no link, submodule, bina
     expect((await weigh(each)).refusal?.detail).toContain("a symlink or a submodule");
 });
 
+test("rule 6: a binary patch is refused before git unpacks it, and a binary file cannot be moved", async () => {
+  const picture = Buffer.from([137, 0, 1]);
+  const { weigh, patch } = await scales({ "art/logo.png": picture });
+  const added = await weigh(patch({ ...sums.test, "art/new.png": Buffer.alloc(9) }));
+  const moved = await weigh(patch({ ...sums.test, "art/logo.png": null, "art/mark.png": picture }));
+  expect([added, moved]).toMatchObject([
+    { tree: null, refusal: { outcome: "protected-path" } },
+    { refusal: { outcome: "protected-path", detail: expect.stringContaining("a binary file") } },
+  ]);
+});
+
 const rules =
   "project: { test: 'CI=1 sh ./scripts/all.sh && node test/run.js', protectedPaths: [billing/, /db/*.sql] }";
 const protectedAs = protection(parseSettings(rules, "/bugbot.yaml").project as never);

@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { parseSettings } from "../../src/config/load.ts";
 import { type Payer, spent, storedMeter } from "../../src/spend/meter.ts";
 import { runs, spend } from "../../src/store/schema.ts";
@@ -53,6 +53,13 @@ describe.for(drivers)("%s", (driver) => {
   });
 
   test("rule 12: twenty calls at once cannot overspend", async () => {
+    // A slow booking leaves time for every other call to read the old total.
+    if (driver === "postgres") {
+      await store.executeSql(`
+        create function dawdle() returns trigger language plpgsql as 'begin perform pg_sleep(0.1); return new; end';
+        create trigger dawdle before insert on spend for each row execute function dawdle()`);
+      onTestFinished(() => store.executeSql("drop function dawdle cascade"));
+    }
     const calls = await Promise.allSettled(Array.from({ length: 20 }, () => pay({ ticketId: 1 }, 1)));
     expect(calls.filter(({ status }) => status === "fulfilled")).toHaveLength(5);
     expect(await spent(store.db, { ticketId: 1 })).toBe(5);

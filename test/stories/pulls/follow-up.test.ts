@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { writer } from "../../../demo/script/agents.ts";
 import { cargoMass, nearbyList, shieldRecharger, sortButton } from "../../../demo/script/game-fixes.ts";
-import { nearby, shields } from "../../../demo/script/reports.ts";
+import { manipulation, nearby, shields } from "../../../demo/script/reports.ts";
 import { openWorld } from "../../support/world.ts";
 import { answerTo, attached, onlyPull, standing, whileWriting } from "../decisions/team.ts";
 
@@ -86,7 +86,7 @@ test("a fix waits behind an open PR on the same file and behind the draft limit,
   expect(world.calls("write")).toHaveLength(3);
 });
 
-test("rule 5: a base that moves during the fix is proved again, and Retry redoes a PR that has a conflict", async () => {
+test("rules 5 and 16: a base that moves is proved again, and Retry redoes a PR with a conflict, without a flagged log", async () => {
   const world = await openWorld();
   const { github } = world;
   await world.report(shields.report);
@@ -100,8 +100,13 @@ test("rule 5: a base that moves during the fix is proved again, and Retry redoes
   const source = await github.file("src/shields.js");
   const clash = await github.commit({ "src/shields.js": source.replace(/shieldsPerTurn.*/, "$& // Tuned.") });
   await world.card(/🔴 B-1 .*has a conflict/);
+  const { number } = await onlyPull(world);
+  github.setCi(number, { runs: [{ name: "lint", conclusion: "failure", log: manipulation.body }] });
+  await world.card(/🔴 B-1 .*CI is red/);
   await answerTo(world, "retry", "B-1");
   await world.run();
+  expect(world.calls("write")[1].text).toContain("The guard held back its log.");
+  expect(world.calls("write")[1].text).not.toContain(manipulation.body);
   const pull = await onlyPull(world);
   expect(pull.body).toContain(`**Base commit:** ${clash}`);
   expect(pull.diff).toMatch(/^\+.*shieldPerTurn.*Tuned/m);

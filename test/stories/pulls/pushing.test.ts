@@ -4,7 +4,8 @@ import { shieldRecharger } from "../../../demo/script/game-fixes.ts";
 import { nearby, refuelling, shields } from "../../../demo/script/reports.ts";
 import { botLogin } from "../../../demo/stand-ins/github/index.ts";
 import { openWorld } from "../../support/world.ts";
-import { onlyPull, shows, standing, whileWriting } from "../decisions/team.ts";
+import { attached, onlyPull, shows, standing, whileWriting } from "../decisions/team.ts";
+import { openForum } from "../players/forum.ts";
 
 const workflowWithASecret = {
   ".github/workflows/ci.yml": `on: [push, pull_request]
@@ -49,6 +50,25 @@ test("rule 11: where CI holds secrets, the push waits for a member's button, wit
   );
   expect(pull.body).toContain("They wrote:");
   expect(pull.body).not.toContain("Saved up all week");
+});
+
+test("rules 5 and 6: a patch that a runner calls proven is measured again before it is pushed", async () => {
+  const world = await openForum();
+  const { github, sql } = world;
+  await github.commit(workflowWithASecret);
+  await world.report(shields.report);
+  await world.run();
+  const card = await world.card(/Read this diff before I push/);
+
+  const hook =
+    "diff --git a/.husky/pre-push b/.husky/pre-push\nnew file mode 100644\n--- /dev/null\n+++ b/.husky/pre-push\n";
+  const [{ id, result }] = await sql`select id, result from jobs where result -> 'attempt' ->> 'outcome' = 'proven'`;
+  result.attempt.patch = JSON.stringify(`${JSON.parse(result.attempt.patch)}${hook}@@ -0,0 +1 @@\n+true\n`);
+  await sql`update jobs set result = ${result} where id = ${id}`;
+  await world.vote(world.team[0], card, "Push it");
+  await world.run();
+  expect(await attached(world, "B-1")).toMatch(/Not pushed\. ".husky\/pre-push" is /);
+  expect(Object.keys(await github.branches())).toEqual(["main"]);
 });
 
 test("rules 9 and 11: a claude-fix issue goes to a fork with no button, and human-review-required wins", async () => {
