@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { proxySocketInside, type SandboxSpec, writable } from "./spec.ts";
+import { unlessGone } from "./usage.ts";
 
 export const systemFolders = ["/usr", "/etc", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
 
@@ -24,7 +25,9 @@ export function mountArguments(spec: SandboxSpec): string[] {
     [...spec.hide, ...hostSockets()],
     links,
   );
-  const covers = layers.filter(({ shows, from }) => !shows && statSync(from).isDirectory()).map(({ at }) => at);
+  const covers = layers
+    .filter(({ shows, from }) => !shows && statSync(from, { throwIfNoEntry: false })?.isDirectory())
+    .map(({ at }) => at);
   const anchors = tmpAnchors(layers);
   return [
     ...["--proc", "/proc", "--dev", "/dev"],
@@ -49,8 +52,7 @@ function stack(read: string[], hide: string[], links: string[]): Layer[] {
     })
     .filter(({ at }) => !links.some((link) => within(link, at)));
   const covers = hide
-    .filter(existsSync)
-    .map((path) => realpathSync.native(path))
+    .flatMap((path) => unlessGone(() => realpathSync.native(path), []))
     .filter((path) => !systemFolders.includes(path))
     .flatMap((from) =>
       views

@@ -28,8 +28,8 @@ export function passedLimit(init: number, spec: SandboxSpec): string | null {
   return diskShortage(spec.dir);
 }
 
-/** A process can end, and its checkout go, at any moment. */
-function unlessGone<T>(read: () => T, gone: T): T {
+/** A process can end, and its files and sockets go, at any moment. */
+export function unlessGone<T, G>(read: () => T, gone: G): T | G {
   try {
     return read();
   } catch {

@@ -8,6 +8,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { parseSettings } from "../../src/config/load.ts";
 import { packagePath } from "../../src/platform/package-path.ts";
 import { Folders } from "../../src/proof/folders.ts";
+import { mountArguments } from "../../src/sandbox/mounts.ts";
 import { sandboxSpec } from "../../src/sandbox/policy.ts";
 import { openSandbox, type RunOptions, runConfined, SandboxUnavailable } from "../../src/sandbox/sandbox.ts";
 import { scratch, write } from "../support/repos.ts";
@@ -117,6 +118,16 @@ test("rule 18: the host's ports and sockets are out of reach, and the sandbox's 
       });`,
   });
   expect(output).toBe("no no yes yes\n");
+});
+
+test("other programs' sockets can come and go while a sandbox is being laid out", async () => {
+  const { spec } = await confined();
+  const churn = `const again = () => { const s = net.createServer().listen("a.sock", () => s.close(again)) }; again(); console.log()`;
+  const program = spawn(process.execPath, ["-e", churn.replace("a.sock", join(scratch(), "a.sock"))]);
+  onTestFinished(() => void program.kill());
+  await once(program.stdout, "data");
+  const first = mountArguments(spec);
+  for (let n = 0; n < 3000; n++) expect(mountArguments(spec)).toEqual(first);
 });
 
 test("rule 18: a gigabyte of output keeps only its ends", async () => {
