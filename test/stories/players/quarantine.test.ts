@@ -10,9 +10,10 @@ test("rule 17: a flag shows nothing and reaches no other call, until the team re
   const { discord, forums, player, team, bug, sql } = world;
   const cardOn = ({ id }: { id: string }) => world.card(new RegExp(`Quarantined post.*/${id}\\n`));
 
-  const dismissed = discord.post(player, forums.bugs, bug("Credits missing").title, attack);
+  const dismissed = discord.post(player, forums.bugs, bug("Credits missing").title, `${attack} <@${team[0].id}>`);
   const card = await cardOn(dismissed);
-  expect(card.text).toContain(attack);
+  expect(card.text).toContain(`${attack} <@${team[0].id}>`);
+  expect(card.pinged).toEqual([]);
   discord.say(player, dismissed, bug("Cargo vanishes").title);
   await world.eventually(async () => (await sql`select from posts where stage = 'to-triage'`).length > 0);
   await world.restart();

@@ -75,9 +75,13 @@ test("rules 21 and 22: a spoiler, a secret term and an internal never post, and 
     threads.push(discord.post(world.newPlayer(), forums.questions, "Tell me", "Please?"));
     await world.until(() => world.cards(/I blocked my own reply/).length === threads.length);
   }
+  delete world.roles.answer;
+  world.roles.critic = () => ({ fault: "refusal" });
+  threads.push(discord.post(world.newPlayer(), forums.questions, docking.title, docking.body));
+  await world.card(/I blocked my own reply.*The critic gave no verdict/s);
   expect(threads.flatMap(world.said)).toEqual([]);
   expect(world.cards(/It holds a secret/).map(({ text }) => text.includes("The key is"))).toEqual([false]);
-  await world.card(/1 answered, 6 need a person/);
+  await world.card(/1 answered, 7 need a person/);
 });
 
 test("rule 16: while the guard, triage, the answerer or the critic is down nothing posts, and then each question is answered once", async () => {

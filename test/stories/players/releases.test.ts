@@ -83,8 +83,8 @@ test("rule 23: merged is not shipped, and each reporter hears the first version 
   expect(await sql`select from tickets`).toHaveLength(6);
 });
 
-test("rule 23: a fix that was reverted does not ship, though the release holds its commit", async () => {
-  const world = await openForum();
+test("rules 22 and 23: a reverted fix does not ship, though the release holds its commit, and a secret version is not named", async () => {
+  const world = await openForum({ settings: { spoilers: { terms: ["Void Choir"] } } });
   const { github } = world;
   const [reverted, reworked] = [await world.report(shields.report), await world.report(nearby.report)];
   await draftFixes(world, [reverted, reworked]);
@@ -94,15 +94,16 @@ test("rule 23: a fix that was reverted does not ship, though the release holds i
     "src/shields.js": `// Put back.\n${before}`,
     [nearby.fix.edits[0].path]: "// Written anew.\n",
   });
-  await github.release("v1.1.0");
+  await github.release("v1.1.0-void-choir");
   await world.run();
 
-  await world.hears(reworked, /is out in v1\.1\.0/);
+  await world.card(/🟢 B-2 .*Shipped in v1\.1\.0/);
+  await world.card(new RegExp(`I blocked my own reply.*${reworked.id}`));
   await world.hears(reverted, /^Update on this one.*didn't take the change/);
   await world.card(/🔴 B-1 .*A person reverted its fix/);
   expect((await world.command("retry", { ticket: "B-1" })).text).toContain("will not write it again");
   expect((await world.command("shipped", { version: "v1.1.1" })).text).toContain("No merged fix");
-  expect(world.said(reverted).join()).not.toContain("is out");
+  expect([reverted, reworked].flatMap(world.said).join()).not.toContain("is out");
 });
 
 test("a project without releases ships by command or on merge", async () => {
