@@ -12,9 +12,12 @@ if (soaking) {
   }, async () => {
     const stores = { postgres: await openSimulation("postgres"), embedded: await openSimulation("embedded") };
     const until = Date.now() + minutes * 60_000;
+    const broken: Error[] = [];
     for (const seed of list) {
-      if (Date.now() < until) await stores[seed % 25 === 0 ? "embedded" : "postgres"].play(seed);
+      if (Date.now() > until || broken.length >= 10) break;
+      await stores[seed % 25 === 0 ? "embedded" : "postgres"].play(seed).catch((error) => broken.push(error));
     }
+    if (broken.length > 0) throw new Error(broken.map(({ message }) => message).join("\n\n"));
     console.log({ postgres: stores.postgres.reached, embedded: stores.embedded.reached });
   });
 } else {

@@ -154,6 +154,7 @@ export class History {
       await this.step(() => this.run());
       await this.step(() => this.#answerEverything());
     }
+    await this.step(() => this.#tick());
     this.referee.nothingLost();
   }
 
