@@ -21,7 +21,9 @@ const option = z.object({ label: words.describe("A few words"), impact: words.de
 const findings = z
   .object({
     evidence: words.describe("For the engineer: the root cause, its files and functions, and what you ran"),
-    failures: z.array(words).describe("Each distinct failure that you found, one line each"),
+    failures: z
+      .array(words)
+      .describe("Each distinct failure behind this report, one line each. Other bugs go in evidence"),
     reproduction: z
       .string()
       .max(20_000)
