@@ -16,7 +16,8 @@ export async function cli(): Promise<Figures> {
     cliHelpMs: await startUpMs([main, "help"], "Usage: bugbot"),
   };
   for (const name of names) {
-    const code = pathToFileURL(packagePath(`dist/src/cli/${name}.js`)).href;
+    // `start` loads the bot only once it can hear a signal.
+    const code = pathToFileURL(packagePath(`dist/src/${name === "start" ? "bot/serve" : `cli/${name}`}.js`)).href;
     const key = `cli${name.charAt(0).toUpperCase()}${name.slice(1)}Ms`;
     figures[key] = await startUpMs(["--import", code, main, name, "--help"], `Usage: bugbot ${name}`);
   }

@@ -2,8 +2,6 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { REST } from "@discordjs/rest";
 import type { Logger } from "pino";
-import type { BotConfig } from "../bot/assemble.ts";
-import { type Running, startBot } from "../bot/start.ts";
 import { loadConfig } from "../config/load.ts";
 import { needSecret } from "../config/secrets.ts";
 import { checkDiscord } from "../doctor/discord.ts";
@@ -16,8 +14,10 @@ import { unlessAborted } from "../platform/abort.ts";
 import { createLog } from "../platform/log.ts";
 import { UserError } from "../platform/user-error.ts";
 import { openStore, type Store } from "../store/store.ts";
+import type { BotConfig } from "./assemble.ts";
 import { backOffMs } from "./back-off.ts";
 import { loginQuota, loginWaitMs } from "./login-quota.ts";
+import { type Running, startBot } from "./start.ts";
 
 /** Runs the bot until it fails or `stopped` aborts, and gives the exit code. */
 export async function serve(file: string | undefined, stopped: AbortSignal): Promise<number> {

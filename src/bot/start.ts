@@ -11,7 +11,6 @@ import { coalesced } from "../platform/turns.ts";
 import { messageOf, UserError } from "../platform/user-error.ts";
 import { expire } from "../privacy/erase.ts";
 import { theSchedule } from "../runs/summary.ts";
-import { stopIfLoginsRunOut } from "../setup/login-quota.ts";
 import type { Store } from "../store/store.ts";
 import { pausedBy } from "../studio/pause.ts";
 import { latest } from "../tickets/facts.ts";
@@ -19,6 +18,7 @@ import { isOpen } from "../tickets/status.ts";
 import { assemble, type BotConfig } from "./assemble.ts";
 import type { Bot } from "./bot.ts";
 import { catchUp, poll } from "./housekeeping.ts";
+import { stopIfLoginsRunOut } from "./login-quota.ts";
 
 export interface Running {
   bot: Bot;

@@ -12,7 +12,7 @@ export default async function start(options: { config?: string }): Promise<never
     }, shutdownMs);
   });
   // Loaded only now, since that takes long enough for a signal to arrive.
-  const { serve } = await import("../setup/serve.ts");
+  const { serve } = await import("../bot/serve.ts");
   // Requests in flight would keep the process alive, and all of them are safe to cut short.
   process.exit(await serve(options.config, signal));
 }

@@ -1,11 +1,11 @@
 import { ChannelType, type GuildBasedChannel, type GuildMember, type PermissionsString } from "discord.js";
+import { loginQuota, loginWaitMs } from "../bot/login-quota.ts";
 import { needSecret, type Secrets } from "../config/secrets.ts";
 import type { SettingsWith } from "../config/settings.ts";
 import { isPrivate } from "../discord/server.ts";
 import { statusTags } from "../discord/tags.ts";
 import { messageOf } from "../platform/user-error.ts";
 import { Application, findChannel, findMember, inBotChannel, inForums, toRead } from "../setup/application.ts";
-import { loginQuota, loginWaitMs } from "../setup/login-quota.ts";
 import { check, type Finding, type Verdict } from "./finding.ts";
 
 type Settings = SettingsWith<"discord" | "team">;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { backOffMs } from "../../src/setup/back-off.ts";
-import { loginWaitMs } from "../../src/setup/login-quota.ts";
+import { backOffMs } from "../../src/bot/back-off.ts";
+import { loginWaitMs } from "../../src/bot/login-quota.ts";
 import { scratchDir } from "../support/stores.ts";
 
 const day = 86_400_000;

@@ -59,10 +59,6 @@ export class Gateway {
     return this.#guild.url.replace("http", "ws");
   }
 
-  get connected(): boolean {
-    return [...this.#sessions.values()].some(({ socket }) => socket);
-  }
-
   /** Events from now on are replayed on a resume, or lost for good if the session is not resumable. */
   dropSession({ resumable }: { resumable: boolean }): void {
     for (const session of this.#sessions.values()) {

@@ -40,10 +40,6 @@ export class People {
     });
   }
 
-  async deleteBranch(branch: string, repo?: string): Promise<void> {
-    await this.#moveRefs(repo, (repository) => repository.git(["update-ref", "-d", `refs/heads/${branch}`]));
-  }
-
   /** Returns the fork's full name. */
   fork(owner: string): Promise<string> {
     return this.site.inTurn(() => this.site.fork(owner));

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { adversary, writer } from "../../../demo/script/agents.ts";
 import { shieldRecharger } from "../../../demo/script/game-fixes.ts";
-import { nearby, refuelling, shields } from "../../../demo/script/reports.ts";
+import { manipulation, nearby, refuelling, shields } from "../../../demo/script/reports.ts";
 import { botLogin } from "../../../demo/stand-ins/github/index.ts";
 import { openWorld } from "../../support/world.ts";
 import { attached, onlyPull, shows, standing, whileWriting } from "../decisions/team.ts";
@@ -108,4 +108,23 @@ test("rule 3: a thread deleted during the fix gets no PR, even when no event say
   expect(Object.keys(await world.github.branches())).toEqual(["main"]);
   await world.card(/Run finished.*Nothing new/);
   expect(world.calls("adversary")).toHaveLength(1);
+});
+
+test("rules 3 and 16: an issue's edit is screened, and an issue that is closed during the fix gets no PR until it reopens", async () => {
+  const world = await openWorld();
+  const { github } = world;
+  const issue = github.openIssue({ ...shields.report, labels: ["claude-fix"] });
+  expect(await whileWriting(world, () => github.closeItem(issue))).toContain("Nothing new.");
+
+  github.reopen(issue);
+  github.edit(issue, { body: manipulation.body });
+  expect((await world.run()).text).toContain("B-1 waits: The reporter's own post is in quarantine");
+  await world.card(/Quarantined post/);
+  expect(Object.keys(await github.branches())).toEqual(["main"]);
+
+  github.edit(issue, shields.report);
+  await world.run();
+  expect(await onlyPull(world)).toMatchObject({ branch: `auto/fix-issue-${issue}`, draft: true });
+  const readers = world.model.requests.filter(({ text }) => text.includes(manipulation.body));
+  expect(readers.map(({ role }) => role)).toEqual(["guard"]);
 });
