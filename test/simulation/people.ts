@@ -127,7 +127,7 @@ export class People {
     const current = serialsIn(message.text).includes(serial);
     // The bot may act on a ruling before it has answered the click.
     if (current && ruling === "released") models.clear(serial);
-    else if (current) truth.dismissed.add(serial);
+    else if (current) truth.dismissed.add(serial).add(message.id);
     await this.#history.press(`the team rules on ${serial}: ${ruling}`, (bot) =>
       flag.run({ bot, by: team[0], args: [String(card.id), ruling] }),
     );

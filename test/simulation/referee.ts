@@ -76,7 +76,9 @@ export class Referee {
   nothingLost() {
     const truth = this.#truth;
     for (const report of truth.reports.filter(({ deleted, id, messages }) => !deleted && messages[0]?.id === id)) {
-      if (serialsIn(report.messages[0].text).some((serial) => truth.dismissed.has(serial))) continue;
+      // Nothing brings the bot back to a dismissed post, so an edit whose event was lost stays unseen.
+      const unseen = serialsIn(report.messages[0].text).some((serial) => !truth.cleared.has(serial));
+      if (truth.dismissed.has(report.id) && unseen) continue;
       const heard = (words: RegExp) => report.heard.filter(({ text }) => words.test(text)).length;
       const lost = (what: string) => truth.violate(`lost: ${report.name} ${what}`);
       if (heard(/^Thanks(,| for the (report|idea))/) !== 1) lost("was not thanked exactly once");
