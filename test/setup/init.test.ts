@@ -61,7 +61,8 @@ test("init furnishes a bare server once it may, and running it again keeps the o
 
   github.site.ruleset = { approvals: 1 };
   const { code, lines } = await run(["doctor"], dir);
-  expect([code, marked(lines, "FAIL"), marked(lines, "warn")]).toEqual([0, {}, {}]);
+  const unheard = { "Team channel": expect.stringContaining("Add discord.teamChannels") };
+  expect([code, marked(lines, "FAIL"), marked(lines, "warn")]).toEqual([0, {}, unheard]);
 }, 400_000);
 
 test("a half-written file with a BOM and CRLF is filled in around what it has", async () => {

@@ -127,7 +127,7 @@ test("rule 13: clicks at one instant make one decision; a change of mind stops t
 
   const marked = async () => (await onlyPull(world)).labels.includes("needs-devteam");
   await world.vote(ben, card, /Only the pilot/);
-  await world.eventually(async () => (await onlyPull(world)).comments[0]?.body.startsWith("Do not merge this yet."));
+  await world.eventually(async () => (await onlyPull(world)).comments[0]?.body.startsWith("Do not merge this while"));
   expect(await marked()).toBe(true);
   await world.vote(ben, card, /Anyone/);
   await world.eventually(async () => !(await marked()));
