@@ -1,4 +1,5 @@
-import { expect, onTestFailed, onTestFinished, vi } from "vitest";
+import { join } from "node:path";
+import { expect, inject, onTestFailed, onTestFinished, vi } from "vitest";
 import { scriptedModel } from "../../demo/script/model.ts";
 import type { Written } from "../../demo/script/reports.ts";
 import { Stage, type StageOptions } from "../../demo/stage.ts";
@@ -28,7 +29,12 @@ export async function openWorld({ store = "postgres", start = true, ...options }
       ...(store === "embedded" && { dataDir: await embeddedDataDir() }),
       ...options.settings,
     },
-    env: { ...(store === "postgres" && { DATABASE_URL: await postgresUrl() }), ...options.env },
+    env: {
+      // From Node 22 on, the many starts share their compiled libraries.
+      NODE_COMPILE_CACHE: join(inject("scratch"), "compiled"),
+      ...(store === "postgres" && { DATABASE_URL: await postgresUrl() }),
+      ...options.env,
+    },
   });
   const { discord, github, model } = stage;
   /** Set a role here to replace the demo's script for it. */

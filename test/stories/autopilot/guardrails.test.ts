@@ -103,7 +103,7 @@ test("rule 10: autopilot does not go on once the baseline is red", async () => {
   expect(world.model.requests).toHaveLength(asked);
   expect(world.calls("explore")).toHaveLength(1);
   expect(await red.note("START.md")).toContain("Baseline: red");
-  expect(await red.note("HALT.md")).toContain("red.test.js");
+  expect(await red.note("HALT.md")).toContain("the hull is cracked");
   expect(await fixBranches(world)).toEqual([]);
 });
 
