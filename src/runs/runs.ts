@@ -113,7 +113,7 @@ export class Runs {
       await this.#pickUp();
       if (this.#active) return { run: this.#active.run, joined: true };
       const now = new Date();
-      const id = `${now.toISOString().slice(0, 16).replace(/[-:]/g, "").replace("T", "-")}-${randomBytes(2).toString("hex")}`;
+      const id = `${now.toISOString().slice(0, 16).replace(/[-:]/g, "").replace("T", "-")}-${randomBytes(4).toString("hex")}`;
       const budget = this.#studio.settings.limits.runDollars;
       const row: Row = {
         id,
