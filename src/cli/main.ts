@@ -1,12 +1,11 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
-import { setFlagsFromString } from "node:v8";
 import { type Command, program } from "commander";
 import { packagePath } from "../platform/package-path.ts";
 import { UserError } from "../platform/user-error.ts";
+import { stayLean } from "../platform/v8.ts";
 
-// V8 otherwise grows its young generation while the libraries load, and keeps it: over 100 MB on Node 24.
-setFlagsFromString("--semi-space-growth-factor=1");
+stayLean();
 
 /** Each command's code loads only when it runs, so that `bugbot prove` does not pay for discord.js. */
 function command(usage: string, about: string): Command {

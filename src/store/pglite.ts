@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import { setImmediate } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
 import { PGlite } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
 import { drizzle } from "drizzle-orm/pglite";
 import { migrate } from "drizzle-orm/pglite/migrator";
 import { packagePath } from "../platform/package-path.ts";
+import { stayLean } from "../platform/v8.ts";
 import type { Db } from "./store.ts";
 
 /** The part of Emscripten's Node file system that PGlite leaves untyped. */
@@ -49,9 +49,7 @@ const serverSettings = ["wal_sync_method=fsync", "shared_buffers=8MB"];
 
 /** Starts PGlite on a folder that the caller has locked, and migrates it. */
 export async function startPglite(folder: string): Promise<{ client: PGlite; db: Db }> {
-  // Optimising PostgreSQL's WebAssembly costs far more memory and start-up time than these small queries win back.
-  // On Node 24 it peaks at 600 MB.
-  setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
+  stayLean();
   const client = await PGlite.create({
     fs: new DurableFolder(folder),
     startParams: [

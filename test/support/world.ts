@@ -24,7 +24,7 @@ export async function openWorld({ store = "postgres", start = true, ...options }
     ...options,
     dir: await scratchDir(),
     settings: {
-      housekeeping: "3s",
+      housekeeping: "5s",
       ...(!options.seed && { project: { test: gameTests } }),
       ...(store === "embedded" && { dataDir: await embeddedDataDir() }),
       ...options.settings,
