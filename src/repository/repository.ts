@@ -139,7 +139,9 @@ export class Repository {
 
   /** Whether the files that `commit` changed, of those that count, are back as they were by the time of `later`. */
   async undone(commit: string, later: string, counts: (path: string) => boolean): Promise<boolean> {
-    const parent = await git(this.#dir, ["rev-parse", `${objectId(commit)}^`]);
+    // A branch that never had the commit has not undone it.
+    if (await git(this.#dir, ["rev-list", "-1", objectId(commit), `^${later}`, "--"])) return false;
+    const parent = await git(this.#dir, ["rev-parse", `${commit}^`]);
     const changes = (await this.trees.changes(parent, commit)).filter(({ path }) => counts(path));
     if (changes.length === 0) return false;
     const changed = await this.trees.with(parent, changes);

@@ -146,3 +146,20 @@ test("a shallow clone on a detached HEAD can be the remote", async () => {
   await repository.checkOut((await repository.fetchHead()).commit, checkout);
   expect(git(checkout, "log", "--format=%H")).toBe(`${head}\n`);
 });
+
+test("rule 23: a change is undone only where a later commit put the old code back", async () => {
+  const { base, commit, repository } = await makeProject();
+  const fixed = commit({ ...sums.fix, ...sums.test });
+  const kept = commit({ "test/add.sh": null, "src/other.sh": "true\n" });
+  const reworked = commit({ "src/add.sh": "add() { expr $1 + $2; }\n" });
+  const reverted = commit({ "src/add.sh": sums.files["src/add.sh"] });
+  await repository.fetchHead();
+  const undone = (later: string) => repository.undone(fixed, later, (path) => path.startsWith("src/"));
+  expect(await Promise.all([base, fixed, kept, reworked, reverted].map(undone))).toEqual([
+    false,
+    false,
+    false,
+    false,
+    true,
+  ]);
+});
