@@ -7,7 +7,7 @@ import { ModelDown, NoVerdict } from "../model/errors.ts";
 import { memoryMeter, OverBudget } from "../model/meter.ts";
 import { Model } from "../model/model.ts";
 import { interruption } from "../platform/interruption.ts";
-import { dollars, oneLine } from "../platform/text.ts";
+import { dollars, firstLine, oneLine } from "../platform/text.ts";
 import { messageOf, UserError } from "../platform/user-error.ts";
 import { reportsLength } from "../workshop/briefing.ts";
 import type { Brief, Diagnosis } from "../workshop/contract.ts";
@@ -79,7 +79,7 @@ async function carry(
   const reports = [{ author: "a user", text, images: [] }];
   const brief: Brief = {
     kind: "bug",
-    summary: oneLine(text.trim().split("\n")[0] ?? "", 100),
+    summary: oneLine(firstLine(text.trim()), 100),
     reports,
     decisions: [],
     guidance: [],

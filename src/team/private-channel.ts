@@ -5,7 +5,7 @@ import { isGone, readChannel } from "../discord/read.ts";
 import type { Server } from "../discord/server.ts";
 import { edit, findSent, gistOf, type Message, post, wasFiltered } from "../discord/speak.ts";
 import { digest } from "../platform/digest.ts";
-import { clip } from "../platform/text.ts";
+import { clip, firstLine } from "../platform/text.ts";
 import { Turns } from "../platform/turns.ts";
 import { UserError } from "../platform/user-error.ts";
 import { cards } from "../store/schema.ts";
@@ -34,7 +34,7 @@ export class PrivateChannel {
     } catch (error) {
       // A card can quote a stranger, and the team still needs its first line and its buttons.
       if (!wasFiltered(error)) throw error;
-      const content = `${message.content.split("\n")[0]}\nDiscord's filter refused the rest of this message.`;
+      const content = `${firstLine(message.content)}\nDiscord's filter refused the rest of this message.`;
       return this.#show(key, { ...message, content }, shown, where);
     }
   }
