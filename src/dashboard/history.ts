@@ -5,6 +5,7 @@ import { canRetry } from "../decisions/controls.ts";
 import { button, discordLink, linkButton, rows } from "../discord/components.ts";
 import { literal, unescaped } from "../discord/escape.ts";
 import { handleOf } from "../intake/posts.ts";
+import { holdsASecret } from "../outbox/checks.ts";
 import { clip, dollars, oneLine } from "../platform/text.ts";
 import { spent } from "../spend/meter.ts";
 import { replies } from "../store/schema.ts";
@@ -37,9 +38,9 @@ export async function ticketView(studio: Studio, ticket: Ticket, scene: Scene): 
     })),
     ...said
       .filter(({ ticketId }) => ticketId === null || ticketId === ticket.id)
-      .map(({ at, state, sentText, draft }) => ({
+      .map(({ at, state, sentText, draft, finding }) => ({
         at,
-        text: `Public message, ${state}: ${unescaped(sentText ?? draft)}`,
+        text: `Public message, ${state}: ${finding === holdsASecret ? finding : unescaped(sentText ?? draft)}`,
       })),
   ].sort((a, b) => a.at.getTime() - b.at.getTime());
 

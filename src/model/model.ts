@@ -79,7 +79,7 @@ export class Model {
       }
     } catch (error) {
       if (error instanceof APIConnectionError)
-        return `Cannot reach ${this.#client.baseURL}. Check the network and ANTHROPIC_BASE_URL.`;
+        return `Cannot reach ${new URL(this.#client.baseURL).origin}. Check the network and ANTHROPIC_BASE_URL.`;
       return `Cannot look it up: ${oneLine(messageOf(error), 200)}. Check "models" and ANTHROPIC_API_KEY.`;
     }
     if (knownPrice(model, this.#settings)) return null;

@@ -82,6 +82,12 @@ test("rules 21 and 22: a spoiler, a secret term and an internal never post, and 
   expect(threads.flatMap(world.said)).toEqual([]);
   expect(world.cards(/It holds a secret/).map(({ text }) => text.includes("The key is"))).toEqual([false]);
   await world.card(/1 answered, 7 need a person/);
+
+  const leaky = threads[slips.length];
+  await world.digested(discord.say(world.player, leaky, shields.report.title));
+  const history = String((await world.command("ticket", { ticket: "B-1" })).attachments[0].data);
+  expect(history).toContain("Public message, blocked: It holds a secret");
+  expect(history).not.toContain(world.github.token);
 });
 
 test("rule 16: while the guard, triage, the answerer or the critic is down nothing posts, and then each question is answered once", async () => {
